@@ -1,0 +1,1 @@
+"""One local guard for every hook of a coding agent."""

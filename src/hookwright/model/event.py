@@ -1,0 +1,82 @@
+"""One hook call, in terms that no host owns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from hookwright.model.action import Action
+
+A = TypeVar("A", bound=Action)
+
+
+class Moment(StrEnum):
+    SESSION_START = "session-start"
+    PROMPT = "prompt"
+    BEFORE_TOOL = "before-tool"
+    AFTER_TOOL = "after-tool"
+    BEFORE_COMPACT = "before-compact"
+    STOP = "stop"
+    OTHER = "other"
+
+
+class ToolCall(Struct, frozen=True):
+    name: str
+    """The host's name for the tool, for users' matchers and lists."""
+    id: str
+    """The same before and after the call."""
+    input: Mapping[str, Any]
+    """As the host sent it, for users' scripts and for rewriting. Checks read `actions`."""
+    actions: tuple[Action, ...] = ()
+    malformed: bool = False
+    """A tool that we know, with input that we could not understand."""
+    changes_files: bool = False
+    """One of the host's file tools, even if `malformed`."""
+
+
+class Attachment(Struct, frozen=True):
+    """A binary part of a result."""
+
+    media_type: str
+    base64: str
+
+
+class Result(Struct, frozen=True):
+    texts: tuple[str, ...] = ()
+    """Every text field that can reach the model, in a fixed order."""
+    attachments: tuple[Attachment, ...] = ()
+    failed: bool | None = None
+    """None where the host does not say, or the command is still running."""
+    spill: Path | None = None
+    """The file in which the host keeps the whole of a large output."""
+    status_code: int | None = None
+    replaceable: bool = True
+    """Whether the host honours a replacement of this result."""
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    moment: Moment
+    name: str
+    """The host's name for the event."""
+    host: str
+    session: str = ""
+    """Subagents share their parent's."""
+    cwd: Path
+    call: ToolCall | None = None
+    result: Result | None = None
+    prompt: str = ""
+    generated: bool = False
+    """The prompt came from the host, not from a person."""
+    source: str = ""
+    """Why a session starts: startup, resume, clear or compact."""
+    reworking: bool = False
+    """The host says that this Stop follows one that was blocked."""
+    can_ask: bool = False
+    """A question would really be put to a person, or else refused."""
+
+    def actions(self, kind: type[A]) -> list[A]:
+        return [action for action in self.call.actions if isinstance(action, kind)] if self.call else []

@@ -1,0 +1,94 @@
+"""Rules, and what a detector reports when one matches."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Severity = Literal["low", "medium", "high", "critical"]
+Family = Literal["secrets", "code", "shell", "tests", "injection", "hidden", "personal"]
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+FAMILIES: tuple[Family, ...] = get_args(Family)
+
+
+def at_least(severity: Severity, floor: Severity) -> bool:
+    return SEVERITIES.index(severity) >= SEVERITIES.index(floor)
+
+
+class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, cache_hash=True):
+    """What every rule says of itself. A family subclasses it to add how the rule matches."""
+
+    id: str
+    severity: Severity
+    why: str
+    instead: str
+    cwe: int | None = None
+    stops: tuple[str, ...] = ()
+    allows: tuple[str, ...] = ()
+
+    @property
+    def family(self) -> str:
+        return self.id.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.id.partition("/")[2]
+
+    @property
+    def label(self) -> str:
+        return f"CWE-{self.cwe} {self.id}" if self.cwe else self.id
+
+
+class Finding(Struct, frozen=True):
+    """One match of a rule. Offsets count characters of the text that the detector was given."""
+
+    rule: Rule
+    start: int = 0
+    end: int = 0
+    identity: str = ""
+    """Equal for the same finding before and after an edit, wherever it moved. May hold a secret: never shown."""
+    detail: str = ""
+    """Our own words on this match, such as a test's name or a page number. Safe to show."""
+    advisory: bool = False
+    """Worth a note, but not a refusal."""
+
+    def __repr__(self) -> str:
+        return f"Finding({self.rule.id}, {self.start}:{self.end})"
+
+    @property
+    def message(self) -> str:
+        return " ".join(filter(None, (self.detail, self.rule.why, self.rule.instead)))
+
+
+def added(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
+    """Return the findings of `after` beyond those that `before` already had."""
+    known = Counter((finding.rule.id, finding.identity) for finding in before)
+    fresh = []
+    for finding in after:
+        key = finding.rule.id, finding.identity
+        known[key] -= 1
+        if known[key] < 0:
+            fresh.append(finding)
+    return fresh
+
+
+class Lines:
+    """Turns offsets into lines and columns, both counted from 1."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        self._starts = list(accumulate((len(line) + 1 for line in self.lines[:-1]), initial=0))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+
+class UninspectableError(Exception):
+    """Input that is damaged, encrypted or past a limit. The message is our own fixed text, safe to show."""

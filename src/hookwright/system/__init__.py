@@ -1,0 +1,1 @@
+"""The operating system: files, folders and processes. POSIX-only calls stay in `posix`."""
