@@ -1,0 +1,25 @@
+"""Finds credentials in files, commands and tool output. docs/secrets.md says what counts as one."""
+
+from __future__ import annotations
+
+from hookwright.detect.secrets.examples import expand
+from hookwright.detect.secrets.search import built_in_rules, search
+from hookwright.detect.secrets.stand_ins import stand_in
+from hookwright.model.finding import Finding, Rule
+from hookwright.rules.secrets import SecretRule
+
+__all__ = ["expand", "find", "fires", "rules", "stand_in"]
+
+
+def rules() -> tuple[SecretRule, ...]:
+    return built_in_rules()
+
+
+def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Finding]:
+    """Return the secrets in order of position. Each finding covers just the value, and no two overlap."""
+    return search(text, path, tuple(rule for rule in extra if isinstance(rule, SecretRule)))
+
+
+def fires(rule: Rule, example: str) -> bool:
+    extra = () if rule in rules() else (rule,)
+    return any(finding.rule == rule for finding in find(expand(example), extra=extra))

@@ -1,0 +1,71 @@
+"""Runs each rule where its keywords occur, and settles which rule has a stretch of text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from hookwright.detect.patterns import Offsets, compiled
+from hookwright.detect.secrets.judges import JUDGES
+from hookwright.detect.secrets.prefilter import Prefilter
+from hookwright.detect.secrets.source import Source, Span
+from hookwright.model.finding import Finding
+from hookwright.rules.loader import load_rules
+from hookwright.rules.secrets import BuiltInSecretRule, SecretRule
+from hookwright.system.text import to_bytes
+
+_Hit = tuple[Span, SecretRule]
+
+_KIND_ORDER = ("private-key", "token", "jwt", "basic", "password", "assignment")
+
+
+@cache
+def built_in_rules() -> tuple[SecretRule, ...]:
+    return load_rules("secrets", BuiltInSecretRule)
+
+
+def search(text: str, path: str, extra: tuple[SecretRule, ...]) -> list[Finding]:
+    data = to_bytes(text)
+    regions = _prefilter(extra).regions(data)
+    if not regions:
+        return []
+    source = Source(data, path)
+    hits = [(span, rule) for rule, spans in regions.items() for span in _secrets(rule, source, spans)]
+    offset = Offsets(text, data)
+    findings = []
+    for span, rule in _without_overlaps(hits, len(data)):
+        start, end = map(offset, span)
+        findings.append(Finding(rule, start, end, identity=text[start:end].replace("\r\n", "\n")))
+    return findings
+
+
+@lru_cache(maxsize=16)
+def _prefilter(extra: tuple[SecretRule, ...]) -> Prefilter:
+    return Prefilter((*extra, *built_in_rules()))
+
+
+def _secrets(rule: SecretRule, source: Source, regions: list[Span]) -> Iterator[Span]:
+    pattern, judge = compiled(rule.pattern), JUDGES[rule.kind]
+    judged = 0
+    for region in regions:
+        for match in pattern.finditer(source.data, *region):
+            if match.end() > judged and (span := judge(rule, source, match)) and not source.touches_mask(span):
+                judged = span[1]
+                yield span
+
+
+def _without_overlaps(hits: list[_Hit], size: int) -> list[_Hit]:
+    if len(hits) < 2:
+        return hits
+    taken = bytearray(size)
+    kept = []
+    for (start, end), rule in sorted(hits, key=_precedence):
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(((start, end), rule))
+    return sorted(kept, key=lambda hit: hit[0])
+
+
+def _precedence(hit: _Hit) -> tuple[bool, int, int, str]:
+    (start, end), rule = hit
+    return rule.fallback, _KIND_ORDER.index(rule.kind), start - end, rule.id

@@ -1,0 +1,71 @@
+"""The text under search, and what its file name says about it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from hookwright.detect.patterns import Pattern
+
+Span = tuple[int, int]
+Match = Pattern
+
+_MASK = r"\[hookwright:[\w.-]+:[0-9a-f]{12}\]"
+_CODE = (
+    r"\.(?:py[iw]?|ipynb|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|gradle|rb|rake|php|cs|fs|vb|swift|dart"
+    r"|[ch](?:c|pp|xx)?|mm?|lua|p[lm]|r|jl|exs?|erl|hs|clj|zig|tf|hcl|nix)$"
+)
+_SETTINGS = (
+    r"(?:\.(?:ya?ml|ini|cfg|conf|cnf|properties|env|sh|bash|zsh)|(?:^|/)(?:\.env[^/]*|\.\w+rc|dockerfile[^/]*))$"
+)
+_ILLUSTRATION = (
+    r"(?:^|[/_.-])(?:tests?|testing|testdata|specs?|conftest|fixtures?|mocks?|e2e|cypress|stories|factories"
+    r"|examples?|samples?|locales?|i18n)[/_.-]|(?-i:[a-z]Tests?)[./]|\.(?:example|sample|template)$"
+)
+
+
+class Source:
+    """All offsets count bytes."""
+
+    def __init__(self, data: bytes, path: str) -> None:
+        self.data = data
+        self._path = path
+
+    def text(self, start: int, end: int) -> str:
+        """Return a stretch with one character for each byte, so that offsets carry over."""
+        return self.data[max(start, 0) : end].decode("latin-1")
+
+    @cached_property
+    def is_code(self) -> bool:
+        """A bare word is a variable here."""
+        return self._named(_CODE)
+
+    @cached_property
+    def is_settings(self) -> bool:
+        """A bare word is a value here."""
+        return self._named(_SETTINGS) and not self.is_code
+
+    @cached_property
+    def is_illustration(self) -> bool:
+        """A test or an example, where people make passwords up."""
+        return not self._path.startswith("/") and self._named(_ILLUSTRATION)
+
+    def touches_mask(self, span: Span) -> bool:
+        following = bisect_right(self._masks, span[0], key=lambda mask: mask[1])
+        return following < len(self._masks) and self._masks[following][0] < span[1]
+
+    @cached_property
+    def _masks(self) -> list[Span]:
+        return [match.span() for match in re.finditer(_MASK.encode(), self.data)]
+
+    def _named(self, pattern: str) -> bool:
+        return bool(self._path and re.search(pattern, self._path, re.IGNORECASE))
+
+
+def secret_span(match: Match) -> Span:
+    """Return the first unnamed group that took part in a match, or else the whole match."""
+    named = match.re.groupindex.values()
+    groups = (match.span(group) for group in range(1, match.re.groups + 1) if group not in named)
+    whole: Span = match.span()
+    return next((span for span in groups if span[0] >= 0), whole)

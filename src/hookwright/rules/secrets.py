@@ -1,0 +1,47 @@
+"""What a rule of the `secrets` family says beyond the common fields."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from hookwright.model.finding import Rule, Severity
+
+Kind = Literal["token", "jwt", "private-key", "basic", "password", "assignment"]
+
+
+class SecretRule(Rule, frozen=True, kw_only=True):
+    pattern: str
+    """RE2. The secret is the first unnamed group that takes part in the match, or else the whole match."""
+    keywords: tuple[str, ...] = ()
+    """Plain texts, in any letter case, of which every match holds one. Without any, the pattern always runs."""
+    kind: Kind = "token"
+    """How a match is judged. An `assignment` pattern ends where the value begins."""
+    checksum: Literal["crc32-base62"] | None = None
+    fallback: bool = False
+    """Gives way to any other rule that matches the same text."""
+    severity: Severity = "high"
+    cwe: int | None = 798
+    why: str = "This is a credential."
+    instead: str = "Read it from the environment or a secret store, and keep the value in a git-ignored file."
+
+    def __post_init__(self) -> None:
+        import re2
+
+        options = re2.Options()
+        options.log_errors = False
+        try:
+            pattern = re2.compile(self.pattern.encode(), options)
+        except re2.error as error:
+            raise ValueError(f"`pattern` is not valid RE2: {error.args[0].decode(errors='replace')}") from None
+        if pattern.search(b""):
+            raise ValueError("`pattern` matches empty text")
+        if not all(self.keywords):
+            raise ValueError("`keywords` holds an empty text")
+
+
+class BuiltInSecretRule(SecretRule, frozen=True, kw_only=True):
+    def __post_init__(self) -> None:
+        """The tests check these rules, so that no hook pays for compiling them all."""
+
+
+RULE_TYPE = SecretRule
