@@ -1,0 +1,1 @@
+"""Text that no person sees and every text extractor returns."""
