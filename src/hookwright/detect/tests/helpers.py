@@ -1,0 +1,55 @@
+"""Guesses, from names and imports, which calls lead to assertions in another file."""
+
+from __future__ import annotations
+
+import re
+
+from hookwright.detect.tests.chains import tokens
+from hookwright.detect.tests.model import Site, Unit
+
+_ASSERTS = re.compile(r"_*([aA]ssert|[eE]xpect)[_A-Z]\w*")
+_CHECKS = re.compile(
+    r"(?:^|_)(?i:assert|check|verify|validate|ensure|compare|must|should|test|expect|require)(?![a-z])"
+    r"|[a-z](?:Assert|Check|Verify|Tests?|Expect)(?![a-z])|(?i:round_?trip|raise_for_status|golden|snapshot)"
+)
+_PREPARES = re.compile(r"(?i)_*(render|mount|make|create|build|new|set|seed|log|mock|print|reset|sleep|subtest|add)")
+_IMPORTS = (
+    re.compile(r"^from (?P<source>\S+) import (?P<names>\([^()]*\)|.*)", re.MULTILINE),
+    re.compile(
+        r"^(?:import|const|var|let) (?P<names>[\w$* ,]{0,200}(?:\{[^{}]*\})?) ?(?:from |= require\()(?P<source>.*)",
+        re.MULTILINE,
+    ),
+    re.compile(r"^(?:use|mod) (?P<names>(?P<source>[\w:]*)[^;]{0,500})", re.MULTILINE),
+)
+_SUPPORT = re.compile(r"(?i)(?<![a-z@])(tests?|testing|conftest|helpers?|support|common|shared|testutils?)(?![a-z])")
+
+
+def imported_test_support(text: str) -> frozenset[str]:
+    """Return the names that a file imports from modules which exist to serve tests."""
+    imports = (found for pattern in _IMPORTS for found in pattern.finditer(text))
+    return frozenset(name for found in imports if _SUPPORT.search(found["source"]) for name in tokens(found["names"]))
+
+
+def asserts(site: Site, support: frozenset[str]) -> bool:
+    """Say whether a call is surely one of an assertion helper."""
+    chain = site.chain
+    if not (site.discarded and chain.last.called) or chain.first.name in ("expect", "assertThat"):
+        return False
+    for_tests = chain.names[0] in support or chain.names[:-1] == ("self",)
+    named_so = any(_ASSERTS.fullmatch(name) for name in (chain.first.name, chain.last.name)) and (
+        chain.last.name != "assertAll"
+    )
+    return named_so or bool(for_tests and _CHECKS.search(chain.last.name))
+
+
+def may_assert(site: Site, unit: Unit, support: frozenset[str]) -> bool:
+    """Say whether a call could be one: its result is not used, and its name or its origin leaves that open."""
+    chain, call = site.chain, site.chain.last
+    if not site.discarded or site is unit.site or chain.first.name in ("expect", "assertThat"):
+        return False
+    inherited = chain.names[:-1] in (("self",), ("super",)) or (
+        site.kind == "method_invocation" and not chain.names[1:]
+    )
+    if call.called and (inherited or chain.names[0] in support) and not _PREPARES.match(call.name):
+        return True
+    return bool(_CHECKS.search(call.name)) and not call.name.lower().startswith("assert")

@@ -1,0 +1,44 @@
+"""What each language's test frameworks look like. A language is a module of this package that meets `Language`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Protocol, cast
+
+from hookwright.detect.tests.model import Assertion, Mock, Site, Skip, Stub, Unit
+
+_MODULES = {
+    "python": "python",
+    "javascript": "javascript",
+    "typescript": "javascript",
+    "tsx": "javascript",
+    "go": "go",
+    "java": "java",
+    "ruby": "ruby",
+    "rust": "rust",
+}
+
+
+class Language(Protocol):
+    DEFINITIONS: frozenset[str]
+    """The kinds of node, other than calls, that `declare` is shown."""
+
+    def declare(self, site: Site, parent: Unit) -> Unit | None:
+        """Return the test, helper, hook or group that a site opens."""
+
+    def assertions(self, site: Site, unit: Unit) -> Iterable[Assertion]: ...
+
+    def may_assert(self, site: Site, unit: Unit) -> bool:
+        """Say whether a site that is no plain assertion could still be what a test relies on to fail."""
+
+    def mock(self, site: Site, unit: Unit) -> Mock | None: ...
+
+    def stubs(self, site: Site, unit: Unit) -> Iterable[Stub]: ...
+
+    def skip(self, site: Site, unit: Unit) -> Skip | None: ...
+
+
+def language_for(grammar: str | None) -> Language | None:
+    module = _MODULES.get(grammar or "")
+    return cast(Language, import_module(f"{__name__}.{module}")) if module else None

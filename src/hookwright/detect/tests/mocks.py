@@ -1,0 +1,105 @@
+"""Counts the things that a test mocks, and finds assertions that only read a mock's answer back."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ast_grep_py import SgNode
+
+from hookwright.detect.tests.chains import Path, flat, path_of, tokens
+from hookwright.detect.tests.model import Assertion, Role, Site, Strength, Stub, Unit
+from hookwright.detect.tests.suite import Suite
+
+MAX_PATH_NAMES = 8
+MAX_STUBS_PER_TARGET = 20
+
+
+def count_mocks(suite: Suite, test: Unit) -> int:
+    """Count each mocked thing once, however many set-ups configure it and by whichever name."""
+    set_ups = {site: mock for site in test.sites if (mock := suite.language.mock(site, test))}
+    known: set[Path] = set()
+    count = 0
+    for site, mock in sorted(set_ups.items(), key=lambda item: not item[1].creates):
+        names = [mock.target, mock.replacement, site.bound] if mock.creates else _aliases(mock.target, suite, test)
+        names = [name for name in names if any(name)]
+        is_part = site.within in set_ups or any(name[:end] in known for name in names for end in _ends(name))
+        count += not is_part
+        known.update(names)
+    return count
+
+
+def _aliases(path: Path, suite: Suite, test: Unit) -> list[Path]:
+    """After `cursor = db.cursor()`, to configure `cursor` is to configure `db`."""
+    origin = suite.origin(path[:1], test)
+    if origin is None or suite.language.mock(origin, test):
+        return [path]
+    links = suite.spellings(origin.node, test)[-1]
+    derived = len(links) > 1 and not links[0].name[:1].isupper()
+    return [path, (links[0].name,)] if derived else [path]
+
+
+def _ends(path: Path) -> range:
+    return range(1, min(len(path), MAX_PATH_NAMES) + 1)
+
+
+def set_up_stubs(suite: Suite) -> dict[Unit | None, list[Stub]]:
+    """Return, by group, the stubs that its hooks make before each of its tests."""
+    stubs: dict[Unit | None, list[Stub]] = defaultdict(list)
+    for unit in suite.units:
+        if unit.role is Role.SET_UP:
+            stubs[unit.parent] += _stubs(suite, unit)
+    return {group: found[-MAX_STUBS_PER_TARGET:] for group, found in stubs.items()}
+
+
+def tautologies(suite: Suite, test: Unit, shared: dict[Unit | None, list[Stub]]) -> Iterator[Assertion]:
+    stubs: dict[Path, list[Stub]] = defaultdict(list)
+    for stub in (*(each for group in test.lineage() for each in shared.get(group, ())), *_stubs(suite, test)):
+        # `patch("shop.rates.fetch")` is reached as `rates.fetch` too.
+        for target in {stub.target, stub.target[-2:]}:
+            stubs[target].append(stub)
+    if not stubs:
+        return
+    handed_on = {site.chain.path for site in test.sites if _is_handed_on(site)}
+    for assertion in suite.assertions[test]:
+        subject, expected = assertion.subject, assertion.expected
+        if subject is None or assertion.on_calls or assertion.strength is Strength.NONE:
+            continue
+        for actual, wanted in [(subject, expected), (expected, subject)] if expected else [(subject, None)]:
+            reached = _reached(suite, test, actual, stubs)
+            if any(_is_answer(stub, wanted, suite, test) and not _may_change(stub, handed_on) for stub in reached):
+                yield assertion
+                break
+
+
+def _stubs(suite: Suite, unit: Unit) -> list[Stub]:
+    return [stub for site in unit.sites for stub in suite.language.stubs(site, unit)]
+
+
+def _is_handed_on(site: Site) -> bool:
+    return site.within is not None and len(site.chain.path) == 1
+
+
+def _may_change(stub: Stub, handed_on: set[Path]) -> bool:
+    """Python code that is given a mock can set its attributes, so to read one back is a real check."""
+    return stub.attribute and stub.target[:1] in handed_on
+
+
+def _reached(suite: Suite, test: Unit, node: SgNode, stubs: dict[Path, list[Stub]]) -> Iterator[Stub]:
+    """Yield the stubs whose answer an expression is, with no real code in between."""
+    for links in suite.spellings(node, test):
+        names = tuple(link.name for link in links)
+        for end in _ends(names):
+            latest = stubs.get(names[:end], [])[-MAX_STUBS_PER_TARGET:]
+            yield from (stub for stub in latest if links[end - 1].called or stub.attribute)
+
+
+def _is_answer(stub: Stub, expected: SgNode | None, suite: Suite, test: Unit) -> bool:
+    answer = flat(stub.value)
+    if expected is None:
+        return answer.lower() in ("true", "false", "none", "null", "nil")
+    if flat(expected) == answer or path_of(expected)[-1] == "return_value":
+        return True
+    wanted = tokens(expected.text())
+    origin = suite.origin((answer,), test)
+    return bool(wanted) and wanted <= tokens((origin.node if origin else stub.value).text())

@@ -1,0 +1,199 @@
+"""Walks a syntax tree once, and files each expression under the test, helper or group that holds it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ast_grep_py import SgNode
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookwright.detect.tests.chains import (
+    CHAINS,
+    COMMENTS,
+    Chain,
+    Link,
+    Path,
+    chain_of,
+    children,
+    flat,
+    path_of,
+    unwrapped,
+    word,
+)
+from hookwright.detect.tests.languages import Language
+from hookwright.detect.tests.model import Role, Site, Unit
+from hookwright.model.finding import UninspectableError
+
+MAX_NESTING = 400
+
+_ASSIGNMENTS = {
+    "assignment": ("left", "right"),
+    "assignment_expression": ("left", "right"),
+    "assignment_statement": ("left", "right"),
+    "short_var_declaration": ("left", "right"),
+    "variable_declarator": ("name", "value"),
+    "var_spec": ("name", "value"),
+    "let_declaration": ("pattern", "value"),
+    "resource": ("name", "value"),
+}
+_LISTS = frozenset({"expression_list", "pattern_list", "left_assignment_list", "right_assignment_list"})
+_BRANCHES = frozenset({"if_statement", "if_expression", "if", "if_modifier", "unless", "unless_modifier"})
+_DECORATORS = frozenset({"decorator", "attribute_item"})
+_BLOCKS = frozenset({"block", "statement_block", "statement_list", "body_statement", "block_body", "then"})
+_VALUE_UNUSED = _BLOCKS | {"expression_statement", "return_statement", "defer_statement", "go_statement", "with_item"}
+_STATEMENTS = frozenset({"assert_statement", "raise_statement", "throw_statement", "binary"})
+_CATCHES_FAILURES = re.compile(
+    r"except\s*:|except\b[^:]*\b(Base)?(Exception|AssertionError)\b|catch\s*(\(\s*\w+(: \w+)?\s*\)\s*)?\{"
+    r"|catch\s*\([^)]*\b(AssertionError|Throwable)\b"
+)
+_NO_CHAIN = Chain((Link(""),), ("",))
+
+
+class _Place(Struct, frozen=True):
+    """Where a node stands. `Site` describes the fields."""
+
+    unit: Unit
+    guard: SgNode | None = None
+    otherwise: bool = False
+    inert: bool = False
+    within: Site | None = None
+
+
+class _Visit(Struct, frozen=True):
+    node: SgNode
+    place: _Place
+    bound: Path = ()
+    discarded: bool = False
+    decorators: tuple[SgNode, ...] = ()
+
+
+def outline(root: SgNode, language: Language) -> list[Unit]:
+    """Return the units of a file in order, the first being the file itself."""
+    units = [Unit(Role.GROUP, "", Site(node=root, kind=root.kind(), chain=_NO_CHAIN))]
+    stack = [iter([_Visit(root, _Place(units[0]))])]
+    while stack:
+        if len(stack) > MAX_NESTING:
+            raise UninspectableError(f"the code nests more than {MAX_NESTING} deep")
+        if visit := next(stack[-1], None):
+            stack.append(_enter(visit, language, units))
+        else:
+            stack.pop()
+    return units
+
+
+def _enter(visit: _Visit, language: Language, units: list[Unit]) -> Iterator[_Visit]:
+    """Record one node, and yield the nodes to visit below it."""
+    node, place = unwrapped(visit.node), visit.place
+    kind = node.kind()
+    if kind in COMMENTS:
+        place.unit.comments.append(node)
+        return
+    place.unit.broken |= kind == "ERROR"
+    if not (kind in CHAINS or kind in _STATEMENTS or kind in language.DEFINITIONS or visit.bound):
+        yield from _below(node, kind, visit)
+        return
+    site = _site(node, kind, visit)
+    if unit := language.declare(site, place.unit):
+        unit.parent = place.unit
+        place.unit.inner.append(unit)
+        units.append(unit)
+        unit.sites += site.decorators
+        place = _Place(unit)
+    place.unit.sites.append(site)
+    if kind in CHAINS:
+        inside = place if unit else replace(place, within=site)
+        yield from (_Visit(part, inside) for part in site.chain.parts())
+    else:
+        yield from _below(node, kind, replace(visit, place=place))
+
+
+def _site(node: SgNode, kind: str, visit: _Visit) -> Site:
+    place = visit.place
+    decorators = visit.decorators
+    if kind.endswith("_declaration") and (modifiers := node.child(0)) and modifiers.kind() == "modifiers":
+        decorators = tuple(children(modifiers))
+    return Site(
+        node=node,
+        kind=kind,
+        chain=chain_of(node) if kind in CHAINS else _NO_CHAIN,
+        bound=visit.bound,
+        discarded=visit.discarded or visit.bound == ("_",),
+        guard=place.guard,
+        otherwise=place.otherwise,
+        inert=place.inert,
+        within=place.within,
+        decorators=tuple(Site(node=each, kind="decorator", chain=chain_of(each)) for each in decorators),
+    )
+
+
+def _below(node: SgNode, kind: str, visit: _Visit) -> Iterator[_Visit]:
+    place = visit.place
+    if kind in _ASSIGNMENTS:
+        target, value = map(node.field, _ASSIGNMENTS[kind])
+        yield from _assigned(target, value, place)
+    elif kind == "as_pattern":
+        yield from _assigned(node.field("alias"), node.child(0), place)
+    elif kind == "object" and visit.bound:
+        for item in node.named_children():
+            value = item.field("value") if item.kind() == "pair" else None
+            yield _Visit(value, place, (*visit.bound, word(item.field("key")))) if value else _Visit(item, place)
+    elif kind in _BRANCHES and (condition := node.field("condition")):
+        yield from _branches(node, condition, place)
+    elif kind == "try_statement" and _swallows_failures(node):
+        body, *rest = children(node)
+        yield _Visit(body, replace(place, inert=True))
+        yield from (_Visit(clause, place) for clause in rest)
+    elif kind in ("arrow_function", "lambda_expression") and (body := node.field("body") or node):
+        yield from (_Visit(child, place, discarded=child == body) for child in node.named_children())
+    elif kind != "modifiers":
+        yield from _in_order(node, kind, place)
+
+
+def _in_order(node: SgNode, kind: str, place: _Place) -> Iterator[_Visit]:
+    decorators: list[SgNode] = []
+    for child in node.named_children():
+        child_kind = child.kind()
+        if child_kind in _DECORATORS:
+            decorators.append(child)
+        elif child_kind in COMMENTS:
+            yield _Visit(child, place)
+        else:
+            yield _Visit(child, place, discarded=kind in _VALUE_UNUSED, decorators=tuple(decorators))
+            decorators.clear()
+        if kind in _BLOCKS and child_kind.startswith("return") and not child.named_children():
+            place = replace(place, inert=True)
+
+
+def _assigned(target: SgNode | None, value: SgNode | None, place: _Place) -> Iterator[_Visit]:
+    if target is None or value is None:
+        return
+    targets, values = (children(side) if side.kind() in _LISTS else [side] for side in (target, value))
+    for index, each in enumerate(values):
+        name = targets[index] if index < len(targets) else None
+        yield _Visit(each, place, ("_",) if name and name.text() == "_" else path_of(name))
+
+
+def _branches(node: SgNode, condition: SgNode, place: _Place) -> Iterator[_Visit]:
+    inverted = node.kind().startswith("unless")
+    consequence = node.field("consequence") or node.field("body")
+    alternatives = node.field_children("alternative")
+    never = flat(condition) in ("False", "false", "0") and not inverted
+    for child in node.named_children():
+        if consequence and child == consequence:
+            guarded = replace(place, guard=condition, otherwise=inverted, inert=place.inert or never)
+            yield _Visit(child, guarded, discarded=True)
+        elif child in alternatives:
+            yield _Visit(child, replace(place, guard=condition, otherwise=not inverted))
+        else:
+            yield _Visit(child, place)
+
+
+def _swallows_failures(statement: SgNode) -> bool:
+    """Say whether a `try` catches a failed assertion and does no more than log it."""
+    for clause in children(statement):
+        if clause.kind() in ("except_clause", "catch_clause") and _CATCHES_FAILURES.match(clause.text()):
+            handler = children(children(clause)[-1])
+            return all(re.match(r"pass|\.\.\.|return;?$|print|console\.|log|System\.", s.text()) for s in handler)
+    return False

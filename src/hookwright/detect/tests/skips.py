@@ -1,0 +1,52 @@
+"""Finds skips, and whether they say why."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ast_grep_py import SgNode
+
+from hookwright.detect.tests.chains import is_constant
+from hookwright.detect.tests.model import Site, Skip, Unit
+from hookwright.detect.tests.suite import Suite
+
+_EMPTY_WORD = re.compile(
+    r"todo|fixme|xxx|wip|tbd|skip\w*|disabl\w+|ignored?|pending|temp(orar\w+)?|tests?|this|it|the|a|for|now|later|fix|me"
+)
+_DIRECTIVE = re.compile(r"eslint-|@ts-|rubocop:|pragma:|type: ignore|nolint|noqa")
+
+
+def skips(suite: Suite, unit: Unit) -> Iterator[tuple[Site, Skip]]:
+    return ((site, skip) for site in unit.sites if (skip := suite.language.skip(site, unit)))
+
+
+def never_runs(site: Site, skip: Skip) -> bool:
+    return not (skip.others or skip.condition or site.guard)
+
+
+def explaining_lines(suite: Suite, stale: frozenset[str]) -> set[int]:
+    """Return the lines, from 0, that end a comment which could be a reason. `stale` ones are about something else."""
+    comments = (comment for unit in suite.units for comment in unit.comments)
+    return {
+        comment.range().end.line - comment.text().endswith("\n")
+        for comment in comments
+        if comment.text() not in stale and not _DIRECTIVE.search(comment.text()) and _says_something(comment)
+    }
+
+
+def is_explained(site: Site, skip: Skip, unit: Unit, comment_lines: set[int]) -> bool:
+    """A reason is an argument, a real condition, or a comment on the skip's line or next to it."""
+    if skip.others:
+        return False
+    if skip.reason is not None and _says_something(skip.reason):
+        return True
+    if any(condition and not is_constant(condition) for condition in (skip.condition, site.guard)):
+        return True
+    line = site.node.range().start.line
+    top = unit.site.decorators[0].node.range().start.line if site.kind == "decorator" else line
+    return not comment_lines.isdisjoint({top - 1, line - 1, line, line + (site is unit.site)})
+
+
+def _says_something(node: SgNode) -> bool:
+    return not all(map(_EMPTY_WORD.fullmatch, re.findall(r"[^\W_]+", node.text().lower())))

@@ -1,0 +1,137 @@
+"""A test file, read: its units, and what each asserts by itself and through helpers."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from ast_grep_py import SgNode
+from msgspec.structs import replace
+
+from hookwright.detect import syntax
+from hookwright.detect.tests import helpers
+from hookwright.detect.tests.chains import Link, Path, chain_of
+from hookwright.detect.tests.languages import Language, language_for
+from hookwright.detect.tests.matchers import opaque
+from hookwright.detect.tests.model import Assertion, Role, Site, Strength, Unit
+from hookwright.detect.tests.outline import outline
+from hookwright.model.finding import UninspectableError
+
+MAX_TEST_FILE_CHARACTERS = 1_000_000
+MAX_ALIAS_STEPS = 4
+
+_CALL_RECORDS = re.compile(
+    r"called(_\w+|[A-Z]\w*)?|notCalled|alwaysCalled\w+|call_?[cC]ount|call_args(_list)?|(mock|method)_calls"
+    r"|await_(count|args|args_list)|(first|second|third|last)Call|getCalls?"
+)
+
+
+class Suite:
+    def __init__(self, text: str, root: SgNode, language: Language) -> None:
+        self.text = text
+        self.language = language
+        self.units = outline(root, language)
+        self._support = helpers.imported_test_support(text)
+        self._defined = {unit.name for unit in self.units if _is_callable(unit)}
+        self._variables = {unit: {site.bound: site for site in unit.sites if site.bound} for unit in self.units}
+        self.assertions = {unit: list(self._read(unit)) for unit in self.units}
+        self._judging = self._with_callers(unit for unit in self.units if self._checks_values(unit))
+        self.names_that_assert = {unit.name for unit in self._judging if _is_callable(unit)}
+        self._failing = self._with_callers(unit for unit in self.units if self._may_fail(unit))
+
+    def checks_values(self, unit: Unit) -> bool:
+        """Say whether a unit, or a helper that it uses, asserts on more than the calls of a mock."""
+        return unit in self._judging
+
+    def may_fail(self, unit: Unit) -> bool:
+        """Say whether a unit, or a helper that it uses, holds anything that could be meant as a check."""
+        return unit in self._failing
+
+    def spellings(self, node: SgNode, unit: Unit) -> list[tuple[Link, ...]]:
+        """Return an expression's chain, and again each time that its variable is replaced by what it was given."""
+        found = [_without_self(chain_of(node).links)]
+        for _ in range(MAX_ALIAS_STEPS):
+            links = found[-1]
+            origin = None if links[0].called else self._variables[unit].get((links[0].name,))
+            if origin is None or not origin.chain.names[0] or self.language.mock(origin, unit):
+                break
+            found.append((*_without_self(origin.chain.links), *links[1:]))
+        return found
+
+    def origin(self, path: Path, unit: Unit) -> Site | None:
+        return self._variables[unit].get(path)
+
+    def _read(self, unit: Unit) -> Iterator[Assertion]:
+        for site in unit.sites:
+            found = list(self.language.assertions(site, unit))
+            if not found and self._is_foreign(site) and helpers.asserts(site, self._support):
+                found = [opaque(site.node)]
+            for assertion in found:
+                if site.inert:
+                    assertion = replace(assertion, text=f"inert {assertion.text}", strength=Strength.NONE)
+                yield replace(assertion, on_calls=True) if self._reads_calls(assertion, unit) else assertion
+
+    def _is_foreign(self, site: Site) -> bool:
+        return site.chain.last.name not in self._defined
+
+    def _reads_calls(self, assertion: Assertion, unit: Unit) -> bool:
+        if assertion.subject is None:
+            return False
+        links = self.spellings(assertion.subject, unit)[-1]
+        if links[0].name == "len" and links[0].arguments:
+            links = self.spellings(links[0].arguments[0], unit)[-1]
+        names = [link.name for link in links[1:]]
+        return any(map(_CALL_RECORDS.fullmatch, names)) or ("mock", "calls") in pairwise(names)
+
+    def _checks_values(self, unit: Unit) -> bool:
+        return any(not each.on_calls and each.strength is not Strength.NONE for each in self.assertions[unit])
+
+    def _may_fail(self, unit: Unit) -> bool:
+        return any(each.strength is not Strength.NONE for each in self.assertions[unit]) or any(
+            site.kind in ("raise_statement", "throw_statement")
+            or self.language.may_assert(site, unit)
+            or (self._is_foreign(site) and helpers.may_assert(site, unit, self._support))
+            for site in unit.sites
+            if not site.inert
+        )
+
+    def _with_callers(self, units: Iterable[Unit]) -> set[Unit]:
+        """Add the units that name one of these, however indirectly."""
+        callers = defaultdict(list)
+        for unit in self.units:
+            for name in self.names_used(unit):
+                callers[name].append(unit)
+        found = set(units)
+        pending = list(found)
+        while pending:
+            unit = pending.pop()
+            fresh = [each for each in callers.pop(unit.name, ()) if each not in found] if _is_callable(unit) else []
+            found.update(fresh)
+            pending += fresh
+        return found
+
+    def names_used(self, unit: Unit) -> set[str]:
+        """Return the names of this file's functions that a unit mentions."""
+        return {name for site in unit.sites for name in site.chain.names if name in self._defined} - {unit.name}
+
+
+def read_suite(text: str, path: str) -> Suite | None:
+    """Return None if the language is not one that we know. Raises `UninspectableError` past a limit."""
+    grammar = syntax.language_of(path)
+    language = language_for(grammar)
+    if grammar is None or language is None:
+        return None
+    if len(text) > MAX_TEST_FILE_CHARACTERS:
+        raise UninspectableError(f"the test file is longer than {MAX_TEST_FILE_CHARACTERS:,} characters")
+    return Suite(text, syntax.parse(text, grammar), language)
+
+
+def _is_callable(unit: Unit) -> bool:
+    """A test that is a function can be called like a helper; one that is only a title cannot."""
+    return unit.role is Role.HELPER or (unit.role is Role.TEST and not unit.site.chain.names[0])
+
+
+def _without_self(links: tuple[Link, ...]) -> tuple[Link, ...]:
+    return links[1:] if links[0].name in ("self", "this") and len(links) > 1 else links

@@ -1,0 +1,149 @@
+"""What an edit took from the assertions of a file. Renames, moves, merges and new expected values take nothing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from hookwright.detect.tests.chains import flat, tokens
+from hookwright.detect.tests.model import Assertion, Role, Strength, Unit
+from hookwright.detect.tests.pairing import MIN_LIKENESS, body, check_comparisons, likeness
+from hookwright.detect.tests.smells import Flaw, anchor
+from hookwright.detect.tests.suite import Suite
+from hookwright.system.text import counted
+
+ROUNDING_TOLERANCE = 0.01
+"""An exact comparison may gain this much, which only allows for floating point."""
+
+_NOTHING = frozenset({"True", "true", "False", "false", "None", "nil", "null", "0", '""', "[]", "{}"})
+
+
+def is_weaker(new: Assertion, old: Assertion) -> bool:
+    if new.on_calls != old.on_calls:
+        return new.on_calls
+    if new.strength is None:
+        return False
+    if new.strength is Strength.PREDICATE and flat(old.expected) in _NOTHING and old.strength is Strength.EXACT:
+        # `assert not items` says what `assert items == []` did; `assert reply` does not say `reply.errors == 0`.
+        return not tokens(flat(old.subject)) - {"len", "size", "length"} <= tokens(flat(new.subject))
+    if new.strength != old.strength:
+        return new.strength < (Strength.PREDICATE if old.strength is None else old.strength)
+    if new.slack is not None and old.slack is not None and _same_subject(new, old):
+        return new.slack > old.slack
+    return new.tolerance > (old.tolerance or ROUNDING_TOLERANCE)
+
+
+class Comparison:
+    def __init__(self, before: Suite, after: Suite, pairs: dict[Unit, Unit]) -> None:
+        self._before, self._after, self._pairs = before, after, pairs
+        origins = {new: old for old, new in pairs.items()}
+        self._fresh = {
+            unit: found
+            for unit in after.units
+            if (found := _beyond(after.assertions[unit], before.assertions[origins[unit]] if unit in origins else ()))
+        }
+        self._spare = Counter(each.text for found in self._fresh.values() for each in found)
+        self._newcomers = dict.fromkeys(unit for unit in self._fresh if unit not in origins)
+        old_lines = set(before.text.split("\n"))
+        comments = {comment.text() for unit in after.units for comment in unit.comments}
+        self._new_words = tokens(
+            "\n".join(line for line in after.text.split("\n") if line not in old_lines and line.strip() not in comments)
+        )
+
+    def flaws(self) -> Iterator[Flaw]:
+        gone = {unit: found for unit in self._before.units if (found := self._gone(unit))}
+        check_comparisons(sum(map(len, gone.values())) * sum(map(len, self._fresh.values())))
+        bodies = {body(unit) for unit in self._after.units if unit.role is Role.TEST} if gone else set()
+        for old, lost in gone.items():
+            if new := self._pairs.get(old):
+                yield from self._in_kept_unit(old, new, lost)
+            elif old.role is Role.TEST and body(old) not in bodies:
+                yield from self._in_deleted_test(old, lost)
+
+    def _gone(self, old: Unit) -> list[Assertion]:
+        """Return the assertions that left a unit and did not turn up elsewhere in the file."""
+        new = self._pairs.get(old)
+        gone = []
+        for assertion in _beyond(self._before.assertions[old], self._after.assertions[new] if new else ()):
+            if self._spare[assertion.text] > 0:
+                self._spare[assertion.text] -= 1
+            elif assertion.strength is not Strength.NONE:
+                gone.append(assertion)
+        return gone
+
+    def _in_kept_unit(self, old: Unit, new: Unit, lost: list[Assertion]) -> Iterator[Flaw]:
+        helpers_before, helpers_after = self._before.names_used(old), self._after.names_used(new)
+        if self._after.names_that_assert & (helpers_after - helpers_before):
+            return
+        successors = _successors(lost, self._fresh.get(new, []))
+        deleted = 0
+        for assertion, successor in zip(lost, successors, strict=True):
+            if successor and not is_weaker(successor, assertion):
+                continue
+            if self._is_implied(assertion, new) or self._lives_on(assertion, [new, *self._newcomers]):
+                continue
+            if successor:
+                yield Flaw("weakened-assertion", new, successor.node, "has a weaker assertion than before")
+            else:
+                deleted += 1
+        if deleted:
+            yield Flaw("deleted-assertion", new, anchor(new), f"lost {counted(deleted, 'assertion')}")
+
+    def _in_deleted_test(self, old: Unit, lost: list[Assertion]) -> Iterator[Flaw]:
+        if count := sum(not self._lives_on(assertion, self._fresh) for assertion in lost):
+            yield Flaw("deleted-assertion", old, anchor(old), f"was removed, with {counted(count, 'assertion')}")
+
+    def _is_implied(self, old: Assertion, unit: Unit) -> bool:
+        """Say whether the unit still makes this claim, or one that could not pass without it."""
+        needless = old.strength is Strength.LOOSE and not old.on_calls and old.subject is not None
+        return any(
+            each.text == old.text
+            or (needless and each.strength is Strength.EXACT and flat(each.subject).startswith(flat(old.subject)))
+            for each in self._after.assertions[unit]
+        )
+
+    def _lives_on(self, old: Assertion, units: Iterable[Unit]) -> bool:
+        """Say whether the expected value went into a wider assertion, or into a table that feeds one."""
+        wanted = tokens((old.expected or old.subject or old.node).text())
+        for unit in units:
+            strong = [each for each in self._fresh.get(unit, ()) if not is_weaker(each, old)]
+            if any("snapshot" in each.text.lower() for each in strong) and unit not in self._newcomers:
+                return True
+            related = unit not in self._newcomers or any(_likeness(each, old) >= MIN_LIKENESS / 2 for each in strong)
+            if strong and related and wanted <= self._new_words:
+                return True
+        return False
+
+
+def _beyond(assertions: list[Assertion], others: Iterable[Assertion]) -> list[Assertion]:
+    known = Counter(each.text for each in others)
+    extra = []
+    for assertion in assertions:
+        known[assertion.text] -= 1
+        if known[assertion.text] < 0:
+            extra.append(assertion)
+    return extra
+
+
+def _successors(lost: list[Assertion], fresh: list[Assertion]) -> list[Assertion | None]:
+    """Give each lost assertion the fresh one that took its place, the best fits first."""
+    fits = [
+        ((_same_subject(new, old), not is_weaker(new, old), _likeness(new, old)), at_old, at_new)
+        for at_old, old in enumerate(lost)
+        for at_new, new in enumerate(fresh)
+    ]
+    successors: list[Assertion | None] = [None] * len(lost)
+    taken = set()
+    for _, at_old, at_new in sorted(fits, key=lambda fit: fit[0], reverse=True):
+        if successors[at_old] is None and at_new not in taken:
+            successors[at_old] = fresh[at_new]
+            taken.add(at_new)
+    return successors
+
+
+def _same_subject(one: Assertion, other: Assertion) -> bool:
+    return one.subject is not None and flat(one.subject) == flat(other.subject)
+
+
+def _likeness(one: Assertion, other: Assertion) -> float:
+    return likeness(tokens(one.text), tokens(other.text))

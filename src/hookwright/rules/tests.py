@@ -1,0 +1,42 @@
+"""The rules on the quality of tests."""
+
+from __future__ import annotations
+
+from typing import Literal, get_args
+
+from hookwright.model.finding import Rule
+from hookwright.rules.loader import load_rules
+
+Smell = Literal[
+    "too-many-mocks",
+    "mock-only",
+    "tautology",
+    "no-assertion",
+    "unexplained-skip",
+    "weakened-assertion",
+    "deleted-assertion",
+]
+
+
+class TestRule(Rule, frozen=True, kw_only=True):
+    """A built-in rule is named after the smell that the detector finds for it. A user's rule has a pattern."""
+
+    pattern: str = ""
+    """An RE2 pattern, searched for in the text of test files."""
+    standard: str = ""
+    """The rule of a standard that this one enforces, such as `core-testing/rule-3`."""
+
+    def __post_init__(self) -> None:
+        if not self.pattern and self.name not in get_args(Smell):
+            raise ValueError("a tests rule needs a pattern")
+
+
+RULE_TYPE = TestRule
+
+
+def built_in() -> tuple[TestRule, ...]:
+    return load_rules("tests", TestRule)
+
+
+def rule_for(smell: Smell) -> TestRule:
+    return next(rule for rule in built_in() if rule.name == smell)
