@@ -6,19 +6,31 @@ from typing import Literal
 
 from hookwright.model.finding import Rule, Severity
 
-Kind = Literal["token", "jwt", "private-key", "basic", "password", "assignment"]
+Kind = Literal[
+    "private-key",
+    "exact",
+    "token",
+    "jwt",
+    "json-web-key",
+    "basic",
+    "kubernetes",
+    "generated",
+    "password",
+    "argument",
+    "assignment",
+]
+"""How a match is judged (docs/secrets.md). Where two matches overlap, the earlier kind wins."""
 
 
 class SecretRule(Rule, frozen=True, kw_only=True):
     pattern: str
     """RE2. The secret is the first unnamed group that takes part in the match, or else the whole match."""
     keywords: tuple[str, ...] = ()
-    """Plain texts, in any letter case, of which every match holds one. Without any, the pattern always runs."""
-    kind: Kind = "token"
-    """How a match is judged. An `assignment` pattern ends where the value begins."""
+    """Plain texts of which every match holds one. Without any, the pattern always runs."""
+    kind: Kind = "exact"
     checksum: Literal["crc32-base62"] | None = None
     fallback: bool = False
-    """Gives way to any other rule that matches the same text."""
+    """Gives way to any other rule of its kind that matches the same text."""
     severity: Severity = "high"
     cwe: int | None = 798
     why: str = "This is a credential."
@@ -35,11 +47,13 @@ class SecretRule(Rule, frozen=True, kw_only=True):
             raise ValueError(f"`pattern` is not valid RE2: {error.args[0].decode(errors='replace')}") from None
         if pattern.search(b""):
             raise ValueError("`pattern` matches empty text")
-        if not all(self.keywords):
-            raise ValueError("`keywords` holds an empty text")
+        if not all(keyword and "\n" not in keyword for keyword in self.keywords):
+            raise ValueError("each of `keywords` must be text on one line")
 
 
 class BuiltInSecretRule(SecretRule, frozen=True, kw_only=True):
+    kind: Kind = "token"
+
     def __post_init__(self) -> None:
         """The tests check these rules, so that no hook pays for compiling them all."""
 

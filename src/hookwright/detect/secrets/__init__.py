@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from hookwright.detect.secrets.examples import expand
 from hookwright.detect.secrets.search import built_in_rules, search
-from hookwright.detect.secrets.stand_ins import stand_in
 from hookwright.model.finding import Finding, Rule
 from hookwright.rules.secrets import SecretRule
 
@@ -23,3 +24,10 @@ def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Findin
 def fires(rule: Rule, example: str) -> bool:
     extra = () if rule in rules() else (rule,)
     return any(finding.rule == rule for finding in find(expand(example), extra=extra))
+
+
+def stand_in(finding: Finding, seed: bytes) -> str:
+    """Return a made-up value of the same shape that trips the same rule. Equal values and seeds give equal results."""
+    from hookwright.detect.secrets.stand_ins import make_stand_in
+
+    return make_stand_in(cast(SecretRule, finding.rule), finding.identity, seed)

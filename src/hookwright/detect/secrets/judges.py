@@ -1,41 +1,121 @@
-"""For each kind of rule, turns a match into the place of the secret, or dismisses it."""
+"""For each kind of rule, turns a match into the places of secrets, or dismisses it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from hookwright.detect.secrets.checksums import with_checksum
-from hookwright.detect.secrets.source import Match, Source, Span, secret_span
-from hookwright.detect.secrets.values import is_filler, is_generated, is_password
+from hookwright.detect.secrets.documents import kubernetes_values, web_key_members
+from hookwright.detect.secrets.harmless import decoded, is_filler, is_public_jwt
+from hookwright.detect.secrets.literals import bare_value, is_expression, quoted_value
+from hookwright.detect.secrets.names import Claim, claim_of
+from hookwright.detect.secrets.private_keys import key_body
+from hookwright.detect.secrets.randomness import is_wordy, looks_random
+from hookwright.detect.secrets.source import Match, Source, Span, named_group, secret_span
+from hookwright.detect.secrets.values import is_credential
 from hookwright.rules.secrets import Kind, SecretRule
 
+_ESCAPE = r"(?:\\[nrtbf]|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|%[0-9a-fA-F]{2}|\[[0-9;]*[mK]| -[a-zA-Z])$"
+_INSIDE_BASE64 = r"[A-Za-z0-9+/]{40}$"
+_PLAIN_PREFIXES = ("key-", "fc-", "sk-", "secret_", "cs_", "re_", "fw_", "cio")
+"""These also occur in the middle of ordinary names, such as `cache-key-<digest>`."""
 
-def _token(rule: SecretRule, source: Source, match: Match) -> Span | None:
+
+def _exact(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    span = secret_span(match)
+    if _has_valid_checksum(rule, source.text(*span)):
+        yield span
+
+
+def _token(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    start, end = secret_span(match)
+    value = source.text(start, end).rstrip()
+    if not _starts_word(source, start, value) and start == match.start():
+        return
+    if end == match.end() and source.data[end : end + 1].isalnum():
+        return
+    if not is_filler(value) and (_has_valid_checksum(rule, value) if rule.checksum else not is_wordy(value)):
+        yield start, start + len(value)
+
+
+def _jwt(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
     span = secret_span(match)
     value = source.text(*span)
-    return None if is_filler(value) or (rule.checksum and value != with_checksum(value)) else span
+    if not is_public_jwt(value) and not is_filler(value.rpartition(".")[2]) and not is_wordy(value.rpartition(".")[2]):
+        yield span
 
 
-def _password(_rule: SecretRule, source: Source, match: Match) -> Span | None:
+def _private_key(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    if span := key_body(source, match.end()):
+        yield span
+
+
+def _basic(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
     span = secret_span(match)
-    return span if is_password(source.text(*span)) else None
+    user, colon, password = (decoded(source.text(*span)) or "").strip().partition(":")
+    if colon and (is_credential(password, Claim.PASSWORD, source) or is_credential(user, Claim.TOKEN, source)):
+        yield span
 
 
-def _assignment(_rule: SecretRule, source: Source, match: Match) -> Span | None:
-    start = match.end()
-    value = re.match(r"""\\?["']([^"'\\\n]+)|([^\s"'\\(\[.,;]+)(?![^\s"'\\,;])""", source.text(start, start + 1024))
-    if not value:
-        return None
-    group = value.lastindex or 0
-    accepts = is_password if group == 1 and b"pass" in match.group().lower() else is_generated
-    return (start + value.start(group), start + value.end(group)) if accepts(value[group]) else None
+def _generated(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    start, end = secret_span(match)
+    value = source.text(start, end).rstrip(".:")
+    if looks_random(value) and is_credential(value, Claim.SECRET, source):
+        yield start, start + len(value)
 
 
-JUDGES: dict[Kind, Callable[[SecretRule, Source, Match], Span | None]] = {
+def _password(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    span, claim = secret_span(match), _claim(_name(match))
+    is_image = source.data.startswith(b"@sha256:", span[1])
+    if claim and not is_image and is_credential(source.text(*span), claim, source):
+        yield span
+
+
+def _following_value(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    name = _name(match)
+    if not (claim := _claim(name)):
+        return
+    quoted = quoted_value(source, match.end())
+    span = quoted or (bare_value(source, match.end()) if named_group(match, b"quoted") is None else None)
+    if not span or (not quoted and rule.kind == "assignment" and is_expression(source, span, name)):
+        return
+    if is_credential(source.text(*span), claim, source):
+        yield span
+
+
+def _name(match: Match) -> str:
+    return (named_group(match, b"name") or b"").decode("latin-1")
+
+
+def _claim(name: str) -> Claim | None:
+    return claim_of(name[-80:]) if name else Claim.PASSWORD
+
+
+def _has_valid_checksum(rule: SecretRule, value: str) -> bool:
+    return not rule.checksum or value == with_checksum(value)
+
+
+def _starts_word(source: Source, start: int, value: str) -> bool:
+    before = source.text(start - 40, start)
+    if re.search(_ESCAPE, before[-12:]):
+        return True
+    if before.endswith(("-", "_")):
+        return not value.startswith(_PLAIN_PREFIXES) or before.endswith((":-", "\n-")) or before == "-"
+    is_base64 = re.search(_INSIDE_BASE64, before) and not is_wordy(before)
+    return not (before[-1:].isascii() and before[-1:].isalnum()) and not is_base64
+
+
+JUDGES: dict[Kind, Callable[[SecretRule, Source, Match], Iterator[Span]]] = {
+    "private-key": _private_key,
+    "exact": _exact,
     "token": _token,
-    "jwt": _token,
-    "private-key": _token,
+    "jwt": _jwt,
+    "json-web-key": lambda _, source, match: web_key_members(source, match.span()),
+    "basic": _basic,
+    "kubernetes": lambda _, source, match: kubernetes_values(source, match.span()),
+    "generated": _generated,
     "password": _password,
-    "assignment": _assignment,
+    "argument": _following_value,
+    "assignment": _following_value,
 }

@@ -14,11 +14,20 @@ MARGIN = 512
 """How far a match may reach into the lines around its keyword."""
 
 
+_TOKEN_RUN = b"x" * 16
+_TOKEN_CHARACTERS = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-+" else " ") for byte in range(256))
+
+
+def may_hold_token(data: bytes) -> bool:
+    """Every vendor's format has a long unbroken run. Most commands have none, and need not load those rules."""
+    return len(data) > BLOCK or _TOKEN_RUN in data.translate(_TOKEN_CHARACTERS)
+
+
 class Prefilter:
     def __init__(self, rules: Sequence[SecretRule]) -> None:
         self._unfiltered = [rule for rule in rules if not rule.keywords]
         self._filtered = [rule for rule in rules if rule.keywords]
-        self._keywords = Keywords("|".join(map(re.escape, rule.keywords)) for rule in self._filtered)
+        self._keywords = Keywords(map(_any_keyword, self._filtered))
 
     def regions(self, data: bytes) -> dict[SecretRule, list[Span]]:
         """Return, for each rule that may match, the runs of whole lines to search, in order and apart."""
@@ -33,6 +42,12 @@ class Prefilter:
                     spans.append((spans.pop()[0] if spans and spans[-1][1] >= low else low, high))
             start = end
         return regions
+
+
+def _any_keyword(rule: SecretRule) -> str:
+    """Letter case counts unless the pattern starts by ignoring it."""
+    keywords = "|".join(map(re.escape, rule.keywords))
+    return keywords if rule.pattern.startswith("(?i") else f"(?-i:{keywords})"
 
 
 def _line_end(data: bytes, position: int) -> int:

@@ -15,6 +15,17 @@ _FOLLOWERS = (
 )
 _COMMON_PAIRS = frozenset((entry[0], follower) for entry in _FOLLOWERS.split() for follower in entry[2:])
 _VOWELS = frozenset("aeiouy")
+_SHORT_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "db id to of is in by my on js pwd jwt ssl ssh tls http https html xml sql str cfg ctx src msg aws gcp smtp",
+    )
+)
+_SAMPLE = 120
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def words(text: str) -> list[str]:
@@ -23,26 +34,51 @@ def words(text: str) -> list[str]:
 
 
 def looks_random(value: str) -> bool:
-    if re.fullmatch(r"[0-9a-f-]{12,}|[0-9A-F-]{12,}", value):
-        return True
+    value = value[:_SAMPLE]
+    if re.search(r"[0-9a-f]{16}|[0-9A-F]{16}|[0-9a-f]{4}-[0-9a-f]{12}", value):
+        return not value.isdigit()
     pieces = words(value)
     letters = sum(map(len, pieces))
-    spoken = sum(len(piece) for piece in pieces if _is_pronounceable(piece))
-    numbers = len(re.findall(r"[0-9]+(?=[A-Za-z])", value))
-    if numbers == 0 and all(len(part) <= 10 for part in re.split(r"[-_. /:]", value)) and value.islower():
+    inner_numbers = len(re.findall(r"[A-Za-z][0-9]+(?=[A-Za-z])", value))
+    if letters < 5 or (not inner_numbers and _is_abbreviated(value)):
         return False
-    return letters >= 5 and spoken < 0.6 * (letters + 2 * numbers)
+    if not value.islower() and not value.isupper() and letters > 4.2 * len(pieces) and max(map(len, pieces)) < 14:
+        return False  # Chance changes case every other letter.
+    return sum(map(_spoken_letters, pieces)) < 0.62 * (letters + 2 * inner_numbers)
+
+
+def is_wordy(value: str) -> bool:
+    """Say whether a value is surely made of words. Far stricter than `not looks_random`, since a miss leaks a token."""
+    value = value[-_SAMPLE:]
+    spoken = [length for length in map(_spoken_letters, words(value)) if 0 < length < 14]
+    return (
+        len(spoken) >= 3 and sum(spoken) > 0.8 * sum(map(str.isalnum, value)) and len(re.findall(r"[0-9]+", value)) < 3
+    )
 
 
 def is_patterned(value: str) -> bool:
     """Say whether a value is mostly repeats and runs, as typed to fill a space."""
-    steps = [ord(second) - ord(first) for first, second in pairwise(value.lower())]
-    if sum(step in (0, 1) for step in steps) > 0.6 * len(steps):
+    value = value[-_SAMPLE:].lower()
+    if _counts_up(value) or (
+        len(value) >= 12 and all(map(_counts_up, (re.sub(r"\d", "", value), re.sub(r"\D", "", value))))
+    ):
         return True
-    triples = {value[start : start + 3] for start in range(min(len(value), 100) - 2)}
-    return len(triples) < 0.55 * (min(len(value), 100) - 2)
+    triples = [value[start : start + 3] for start in range(len(value) - 2)]
+    return len(set(triples)) < 0.55 * len(triples)
 
 
-def _is_pronounceable(word: str) -> bool:
+def _counts_up(text: str) -> bool:
+    steps = [ord(second) - ord(first) for first, second in pairwise(text)]
+    return sum(step in (0, 1) for step in steps) > 0.6 * len(steps)
+
+
+def _is_abbreviated(value: str) -> bool:
+    """Short parts in one letter case, such as `db_pwd_cfg`, are a name even though nobody can say it."""
+    return (value.islower() or value.isupper()) and not re.search(r"[A-Za-z]{12}", value)
+
+
+def _spoken_letters(word: str) -> int:
+    if word in _SHORT_WORDS:
+        return len(word)
     rare = sum(pair not in _COMMON_PAIRS for pair in pairwise(word))
-    return len(word) >= 3 and rare <= len(word) // 7 and not _VOWELS.isdisjoint(word)
+    return len(word) if len(word) >= 3 and rare <= (len(word) - 1) // 5 and not _VOWELS.isdisjoint(word) else 0

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import get_args
 
 from hookwright.detect.patterns import Offsets, compiled
-from hookwright.detect.secrets.judges import JUDGES
-from hookwright.detect.secrets.prefilter import Prefilter
+from hookwright.detect.secrets.prefilter import Prefilter, may_hold_token
 from hookwright.detect.secrets.source import Source, Span
 from hookwright.model.finding import Finding
 from hookwright.rules.loader import load_rules
-from hookwright.rules.secrets import BuiltInSecretRule, SecretRule
+from hookwright.rules.secrets import BuiltInSecretRule, Kind, SecretRule
 from hookwright.system.text import to_bytes
 
 _Hit = tuple[Span, SecretRule]
 
-_KIND_ORDER = ("private-key", "token", "jwt", "basic", "password", "assignment")
+_KIND_ORDER = get_args(Kind)
 
 
 @cache
-def built_in_rules() -> tuple[SecretRule, ...]:
-    return load_rules("secrets", BuiltInSecretRule)
+def built_in_rules(*, vendors: bool = True) -> tuple[SecretRule, ...]:
+    folders = ("vendors", "general") if vendors else ("general",)
+    return tuple(rule for folder in folders for rule in load_rules(f"secrets/{folder}", BuiltInSecretRule))
 
 
 def search(text: str, path: str, extra: tuple[SecretRule, ...]) -> list[Finding]:
     data = to_bytes(text)
-    regions = _prefilter(extra).regions(data)
+    regions = _prefilter(extra, may_hold_token(data)).regions(data)
     if not regions:
         return []
     source = Source(data, path)
@@ -40,18 +41,23 @@ def search(text: str, path: str, extra: tuple[SecretRule, ...]) -> list[Finding]
 
 
 @lru_cache(maxsize=16)
-def _prefilter(extra: tuple[SecretRule, ...]) -> Prefilter:
-    return Prefilter((*extra, *built_in_rules()))
+def _prefilter(extra: tuple[SecretRule, ...], vendors: bool) -> Prefilter:
+    return Prefilter((*extra, *built_in_rules(vendors=vendors)))
 
 
 def _secrets(rule: SecretRule, source: Source, regions: list[Span]) -> Iterator[Span]:
+    from hookwright.detect.secrets.judges import JUDGES
+
     pattern, judge = compiled(rule.pattern), JUDGES[rule.kind]
     judged = 0
     for region in regions:
         for match in pattern.finditer(source.data, *region):
-            if match.end() > judged and (span := judge(rule, source, match)) and not source.touches_mask(span):
+            if match.end() <= judged:
+                continue
+            for span in judge(rule, source, match):
                 judged = span[1]
-                yield span
+                if span[0] < span[1] and not source.touches_mask(span):
+                    yield span
 
 
 def _without_overlaps(hits: list[_Hit], size: int) -> list[_Hit]:
@@ -66,6 +72,6 @@ def _without_overlaps(hits: list[_Hit], size: int) -> list[_Hit]:
     return sorted(kept, key=lambda hit: hit[0])
 
 
-def _precedence(hit: _Hit) -> tuple[bool, int, int, str]:
+def _precedence(hit: _Hit) -> tuple[int, bool, int, str]:
     (start, end), rule = hit
-    return rule.fallback, _KIND_ORDER.index(rule.kind), start - end, rule.id
+    return _KIND_ORDER.index(rule.kind), rule.fallback, start - end, rule.id

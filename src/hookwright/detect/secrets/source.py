@@ -23,6 +23,9 @@ _ILLUSTRATION = (
     r"(?:^|[/_.-])(?:tests?|testing|testdata|specs?|conftest|fixtures?|mocks?|e2e|cypress|stories|factories"
     r"|examples?|samples?|locales?|i18n)[/_.-]|(?-i:[a-z]Tests?)[./]|\.(?:example|sample|template)$"
 )
+_PROSE_OR_LOCAL = (
+    r"\.(?:mdx?|rst|txt|adoc|html?)$|(?:^|[/_.-])(?:docs?|dev|development|local|ci|workflows|compose|seeds?|demo)[/_.-]"
+)
 
 
 class Source:
@@ -51,6 +54,11 @@ class Source:
         """A test or an example, where people make passwords up."""
         return not self._path.startswith("/") and self._named(_ILLUSTRATION)
 
+    @cached_property
+    def is_shipped(self) -> bool:
+        """A file that runs in earnest, where even a feeble password is one."""
+        return bool(self._path) and not self._named(_ILLUSTRATION) and not self._named(_PROSE_OR_LOCAL)
+
     def touches_mask(self, span: Span) -> bool:
         following = bisect_right(self._masks, span[0], key=lambda mask: mask[1])
         return following < len(self._masks) and self._masks[following][0] < span[1]
@@ -61,6 +69,12 @@ class Source:
 
     def _named(self, pattern: str) -> bool:
         return bool(self._path and re.search(pattern, self._path, re.IGNORECASE))
+
+
+def named_group(match: Match, name: bytes) -> bytes | None:
+    index = match.re.groupindex.get(name)
+    group: bytes | None = match.group(index) if index else None
+    return group
 
 
 def secret_span(match: Match) -> Span:

@@ -2,14 +2,97 @@
 
 from __future__ import annotations
 
-from hookwright.detect.secrets.examples import expand
-from hookwright.detect.secrets.search import search
-from hookwright.model.finding import Finding
+import re
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+from hashlib import sha256
+from random import Random
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from hookwright.detect.patterns import compiled
+from hookwright.detect.secrets.checksums import with_checksum
+from hookwright.detect.secrets.examples import encode, expand
+from hookwright.detect.secrets.harmless import decoded, is_harmless
+from hookwright.detect.secrets.randomness import looks_random
+from hookwright.detect.secrets.source import secret_span
+from hookwright.rules.secrets import SecretRule
+from hookwright.system.text import to_bytes
+
+ATTEMPTS = 24
+MAX_FITTED = 2000
+"""Each character of a token is checked against the pattern, up to this many; beyond, no format has fixed parts."""
+
+# Escapes, a key's line numbers, and the skeleton of JSON and of a URL stay as they are.
+_PIECE = (
+    r"""\\+u[0-9a-fA-F]{4}|\\+[nrt]|%[0-9A-F]{2}|(?<=\n) *\d+(?=[\t→:|-])|"\w+": ?(?:\d+|true|false|null)?|\b\w+://"""
+    r"|(?P<run>[^\W_]+)"
+)
 
 
-def stand_in(finding: Finding, seed: bytes) -> str:
-    """Return a made-up value that trips the same rule. The same value and seed give the same stand-in."""
-    from hashlib import sha256
+def make_stand_in(rule: SecretRule, value: str, seed: bytes) -> str:
+    random = Random(sha256(seed + to_bytes(value)).digest())
+    if rule.kind == "jwt":
+        return _jwt(value, random)
+    if rule.kind in ("basic", "kubernetes"):
+        return encode(_password(decoded(value) or value, random))
+    if rule.kind in ("exact", "token") and (fits := _fit_test(rule, value)):
+        token = _token(rule, value, random, fits)
+        return with_checksum(token) if rule.checksum else token
+    return _password(value, random)
 
-    number = int.from_bytes(sha256(seed + finding.identity.encode(errors="replace")).digest())
-    return search(expand(finding.rule.stops[0], number), "", ())[0].identity
+
+def _password(value: str, random: Random) -> str:
+    candidates = [_scrambled(value, random) for _ in range(ATTEMPTS if len(value) < MAX_FITTED else 1)]
+    return next((text for text in candidates if looks_random(text) and not is_harmless(text)), candidates[0])
+
+
+def _jwt(value: str, random: Random) -> str:
+    header, second, *rest = value.split(".")
+    claims = decoded(second) if len(rest) == 1 else None
+    if claims:
+        second = urlsafe_b64encode(_scrambled(claims, random).encode()).decode().rstrip("=")
+    else:
+        second = second[:2] + _scrambled(second[2:], random)
+    return ".".join((header, second, *(_password(part, random) for part in rest)))
+
+
+def _token(rule: SecretRule, value: str, random: Random, fits: Callable[[str], bool]) -> str:
+    """Replace each character that the pattern leaves free, and so keep prefixes and markers."""
+    keywords = "|".join(map(re.escape, rule.keywords))
+    marker = re.search(keywords, value) if keywords else None
+    fixed = range(*marker.span()) if marker else range(0)
+    head, tail = value[:MAX_FITTED], _scrambled(value[MAX_FITTED:], random)
+    for _ in range(ATTEMPTS):
+        for index, character in enumerate(_scrambled(value[:MAX_FITTED], random)):
+            if index not in fixed and head[index] == value[index] != character:
+                candidate = head[:index] + character + head[index + 1 :]
+                head = candidate if fits(candidate + value[MAX_FITTED:]) else head
+    return head + tail
+
+
+def _fit_test(rule: SecretRule, value: str) -> Callable[[str], bool] | None:
+    """Return a test of whether the pattern takes a text for its secret: alone, or where an example has its own."""
+    pattern = compiled(rule.pattern)
+    frames = [(b"", b"")]
+    for example in map(to_bytes, map(expand, rule.stops)):
+        if match := pattern.search(example):
+            start, end = secret_span(match)
+            frames.append((example[:start], example[end:]))
+
+    def fits(text: str, frame: tuple[bytes, bytes]) -> bool:
+        match = pattern.search(to_bytes(text).join(frame))
+        return bool(match) and secret_span(match) == (len(frame[0]), len(frame[0]) + len(to_bytes(text)))
+
+    frame = next((frame for frame in frames if fits(value, frame)), None)
+    return (lambda text: fits(text, frame)) if frame else None
+
+
+def _scrambled(value: str, random: Random) -> str:
+    return re.sub(_PIECE, lambda piece: _redrawn(piece[0], random) if piece["run"] else piece[0], value)
+
+
+def _redrawn(run: str, random: Random) -> str:
+    """Draw a digit for each digit, and a letter of the same case for each letter. Hexadecimal stays so."""
+    size = 6 if re.fullmatch(r"[0-9a-fA-F]{4,}", run) else 26
+    lower, upper = ascii_lowercase[:size], ascii_uppercase[:size]
+    return "".join(random.choice(digits if old.isdigit() else upper if old.isupper() else lower) for old in run)
