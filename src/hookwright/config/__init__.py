@@ -1,0 +1,1 @@
+"""Settings: their schema, the files that they come from, and whose word counts."""

@@ -1,0 +1,61 @@
+"""The kinds of file that hold settings, each translated into the tables of hookwright.toml."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from hookwright.system import jsonc
+
+Document = dict[str, Any]
+Format = Callable[[str], Document]
+"""Raises `ValueError` with the cause, and never with the file's text."""
+
+_UNUSED_BY_US = frozenset({"version", "frameworks", "pluginRoot", "$schema", "standards_url"})
+
+
+def toml(text: str) -> Document:
+    import tomllib
+
+    return tomllib.loads(text)
+
+
+def _json_object(text: str) -> Document:
+    document = jsonc.loads(text) if text.strip() else {}
+    if not isinstance(document, dict):
+        raise ValueError("expected a JSON object")
+    return document
+
+
+def vcp(text: str) -> Document:
+    """Read a project's `.vcp/config.json`, or the user's, which keeps the same settings under `defaults`."""
+    given = _json_object(text)
+    if isinstance(given.get("defaults"), dict):
+        given = given.pop("defaults") | given
+    document = {key: value for key, value in given.items() if key not in _UNUSED_BY_US}
+    standards = {key: document.pop(key) for key in ("scopes", "compliance") if key in document}
+    if isinstance(standards.get("scopes"), dict):
+        standards["scopes"] = [scope for scope, wanted in standards["scopes"].items() if wanted]
+    return {**document, "standards": standards}
+
+
+def claude_settings(text: str) -> Document:
+    """Read the ToolResultTransform hooks, which Claude Code itself ignores."""
+    if "ToolResultTransform" not in text:
+        return {}
+    try:
+        groups = _json_object(text).get("hooks", {}).get("ToolResultTransform", [])
+        entries = [_transform(group, hook) for group in groups for hook in group["hooks"]]
+    except (AttributeError, KeyError, TypeError):
+        raise ValueError("hooks.ToolResultTransform must be a list of groups, each with a list of hooks") from None
+    return {"results": {"transform": entries}}
+
+
+def _transform(group: Document, hook: Document) -> Document:
+    entry = {
+        "command": hook.get("command"),
+        "matcher": group.get("matcher"),
+        "timeout": hook.get("timeout"),
+        "fail_mode": hook.get("failMode", group.get("failMode")),
+    }
+    return {key: value for key, value in entry.items() if value is not None}

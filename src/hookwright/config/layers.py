@@ -1,0 +1,117 @@
+"""Finds and reads the files that settings come from."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from hookwright.config import formats
+from hookwright.model.finding import UninspectableError
+from hookwright.model.limits import MAX_SETTINGS_BYTES
+from hookwright.system.files import read_bytes, read_regular, write_private
+from hookwright.system.folders import Folders
+from hookwright.system.paths import exists, find_upwards, is_inside
+from hookwright.system.text import decode
+
+FILE_NAME = "hookwright.toml"
+PROJECT_FILES = ((".vcp/config.json", formats.vcp), ("workflowhooker.toml", formats.toml), (FILE_NAME, formats.toml))
+_CLAUDE_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_LAST_VALID_VERSION = 1
+
+
+class Layer(Struct, frozen=True, eq=False):
+    """One file. Equal content gives the same object, so layers can key a cache."""
+
+    path: Path
+    users_own: bool
+    values: Mapping[str, Any]
+    problems: tuple[str, ...] = ()
+
+
+def user_file(folders: Folders) -> Path:
+    return folders.config / FILE_NAME
+
+
+def read_layers(project: Path | None, folders: Folders, named: Path | None = None) -> tuple[Layer, ...]:
+    """Return the layers that exist, the weakest first. `named` takes the place of the project's TOML files."""
+    found = (_read(path, form, own, folders.state) for path, form, own in _candidates(project, folders, named))
+    return tuple(layer for layer in found if layer.values or layer.problems or layer.path.suffix == ".toml")
+
+
+def _candidates(
+    project: Path | None, folders: Folders, named: Path | None
+) -> Iterator[tuple[str, formats.Format, bool]]:
+    own = [
+        (f"{folders.home}/{_CLAUDE_FILES[0]}", formats.claude_settings),
+        (f"{folders.home}/.vcp/config.json", formats.vcp),
+        (f"{folders.config}/{FILE_NAME}", formats.toml),
+    ]
+    yield from ((path, form, True) for path, form in own if exists(path))
+    if project is not None:
+        theirs = [(f"{project}/{name}", formats.claude_settings) for name in _CLAUDE_FILES]
+        for name, form in PROJECT_FILES[: 1 if named else None]:
+            if folder := find_upwards(project, [name]):
+                theirs.append((os.path.join(folder, name), form))
+        yield from ((path, form, False) for path, form in theirs if exists(path) and (path, form) not in own)
+    if named:
+        yield str(named), formats.toml, project is None or not is_inside(named, project)
+
+
+def _read(path: str, form: formats.Format, users_own: bool, state: Path) -> Layer:
+    try:
+        return _parse(path, read_regular(path, MAX_SETTINGS_BYTES), form, users_own, state)
+    except OSError as error:
+        cause = error.strerror or "cannot be read"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except (ValueError, UninspectableError) as error:
+        cause = str(error)
+    if (document := _last_valid(path, state)) is None:
+        return _layer(path, users_own, {}, f"{cause}. The file is not in force")
+    return _layer(path, users_own, document, f"{cause}. Its last valid version stays in force")
+
+
+@lru_cache(maxsize=128)
+def _parse(path: str, data: bytes, form: formats.Format, users_own: bool, state: Path) -> Layer:
+    text = decode(data)
+    if text is None:
+        raise ValueError("it is not a text file")
+    document = form(text)
+    _keep_as_last_valid(path, document, state)
+    return _layer(path, users_own, document)
+
+
+def _layer(path: str, users_own: bool, document: formats.Document, *faults: str) -> Layer:
+    if not document:
+        return Layer(Path(path), users_own, {}, faults)
+    from hookwright.config.validation import validate
+
+    values, problems = validate(document)
+    return Layer(Path(path), users_own, values, (*faults, *problems))
+
+
+def _last_valid_file(path: str, state: Path) -> Path:
+    return state / "configs" / f"{sha256(os.fsencode(path)).hexdigest()[:32]}.json"
+
+
+def _keep_as_last_valid(path: str, document: formats.Document, state: Path) -> None:
+    file = _last_valid_file(path, state)
+    data = json.dumps({"version": _LAST_VALID_VERSION, "settings": document}, default=str).encode()
+    kept = read_bytes(file)
+    if kept != data and (document or kept):
+        with suppress(OSError):
+            write_private(file, data)
+
+
+def _last_valid(path: str, state: Path) -> formats.Document | None:
+    with suppress(ValueError, KeyError, TypeError):
+        return dict(json.loads(read_bytes(_last_valid_file(path, state)) or b"")["settings"])
+    return None

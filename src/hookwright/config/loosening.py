@@ -1,0 +1,73 @@
+"""What a project's config may do by itself, and what waits for the user's trust."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from hookwright.config.schema import Config
+from hookwright.model.finding import FAMILIES
+
+CONTENT_FAMILIES = frozenset({"secrets", "code", "tests"})
+"""Any project may ignore or exclude these, since it is announced whenever it takes effect."""
+
+_GUARDING_FAMILIES = frozenset(FAMILIES) - CONTENT_FAMILIES
+_INJECTION_STRICTNESS = {"warn": 0, "remove": 1, "block": 2}
+
+
+def _switched_off(new: Any, old: Any) -> bool:
+    return bool(old and not new)
+
+
+def _always(new: Any, _old: Any) -> bool:
+    return bool(new)
+
+
+_LOOSENS: dict[str, Callable[[Any, Any], bool]] = {
+    "gate.enabled": _switched_off,
+    "results.enabled": _switched_off,
+    "results.redact.secrets": _switched_off,
+    "results.redact.personal": _switched_off,
+    "provenance.enabled": _switched_off,
+    "action_guard.enabled": _switched_off,
+    "stop_gate.enabled": _switched_off,
+    "results.skip_tools": _always,
+    "results.transform": _always,
+    "standards.custom": _always,
+    "provenance.trusted": _always,
+    "results.fail_mode": lambda new, old: (old, new) == ("block", "pass"),
+    "results.max_tokens": lambda new, old: new > old,
+    "results.injection.action": lambda new, old: _INJECTION_STRICTNESS[new] < _INJECTION_STRICTNESS[old],
+    "stop_gate.ownership": lambda new, old: (old, new) == ("session", "lock"),
+    "mode.checks": lambda new, old: not set(old) <= set(new),
+    "action_guard.allowed": lambda new, old: bool(old) and not (new and set(new) <= set(old)),
+    # Another name would make somebody else's locks ours.
+    "identity.owner": lambda new, old: bool(old) and new != old,
+}
+
+
+def split(key: str, value: Any, current: Any, users: Config) -> tuple[Any, Any]:
+    """Return the part of a project's setting that holds at once, and the part that needs trust. Either may be None."""
+    if key == "ignore":
+        free = tuple(entry for entry in value if entry.lower().partition("/")[0] not in _GUARDING_FAMILIES)
+        return free, tuple(entry for entry in value if entry not in free or _is_shell_cwe(entry)) or None
+    if key == "rule":
+        # A rule only tightens, but its words would reach the model with the authority of ours.
+        muted = {"why": "A rule of this project forbids it.", "instead": "See the project's hookwright.toml."}
+        return tuple(replace(rule, **muted) for rule in value), value or None
+    if key == "results.max_tokens_by_tool":
+        budgets = users.results.max_tokens_by_tool
+        loosens = any(limit > budgets.get(tool, users.results.max_tokens) for tool, limit in value.items())
+    else:
+        loosens = key in _LOOSENS and _LOOSENS[key](value, current)
+    return (None, value) if loosens else (value, None)
+
+
+def _is_shell_cwe(entry: str) -> bool:
+    if not entry.upper().startswith("CWE-"):
+        return False
+    from hookwright.detect import detector
+
+    return any(f"CWE-{rule.cwe}" == entry.upper() for rule in detector("shell").rules())

@@ -1,0 +1,153 @@
+"""Every setting, with its type, default and meaning."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from hookwright.model.finding import Rule, Severity
+from hookwright.rules.standards import Standard
+
+FailMode = Literal["pass", "block"]
+Scope = Literal["core", "web-frontend", "web-backend", "database", "mobile", "desktop", "cli", "devops", "agentic-ai"]
+Compliance = Literal["gdpr", "pci-dss", "hipaa", "accessibility"]
+WorkflowCheck = Literal["closing_gate", "drift_warning", "scope_guard", "test_evidence"]
+SourceName = Literal["files", "git", "taskplan", "project_dir", "git_dir"]
+Words = tuple[str, ...]
+
+
+def _about(description: str, *, least: int | None = None) -> Meta:
+    return Meta(description=description, ge=least)
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Gate(Section, frozen=True):
+    enabled: Annotated[bool, _about("Judge writes and commands before they happen.")] = True
+
+
+class Tests(Section, frozen=True):
+    enabled: Annotated[bool, _about("Point out hollow and weakened tests.")] = True
+    max_mocks: Annotated[int, _about("Mocked things that one test may set up.", least=0)] = 3
+
+
+class Standards(Section, frozen=True):
+    enabled: Annotated[bool, _about("Give the model the coding standards when a session starts.")] = True
+    scopes: Annotated[tuple[Scope, ...], _about("Scopes beside core, which is always on.")] = ()
+    compliance: Annotated[tuple[Compliance, ...], _about("Compliance standards to add.")] = ()
+    custom: Annotated[tuple[Standard, ...], _about("Standards of your own.")] = ()
+
+
+class Reminder(Section, frozen=True):
+    enabled: Annotated[bool, _about("At Stop, remind you to review what the agent changed.")] = True
+
+
+class Redact(Section, frozen=True):
+    secrets: Annotated[bool, _about("Mask credentials in results.")] = True
+    personal: Annotated[bool, _about("Mask email addresses, phone, card, IBAN and social security numbers.")] = False
+    patterns: Annotated[Words, _about("Further RE2 patterns to mask.")] = ()
+
+
+class Injection(Section, frozen=True):
+    action: Annotated[Literal["remove", "block", "warn"], _about("What to do with an injected passage.")] = "remove"
+
+
+class Transform(Struct, frozen=True, forbid_unknown_fields=True):
+    command: Annotated[str, Meta(min_length=1, description="A shell command, run in the project's folder.")]
+    matcher: Annotated[str, _about("The tools whose results it gets; empty for all.")] = ""
+    timeout: Annotated[float, Meta(gt=0, description="Seconds.")] = 30
+    fail_mode: Annotated[FailMode, _about("What happens to the result when the script fails.")] = "pass"
+
+
+class Results(Section, frozen=True):
+    enabled: Annotated[bool, _about("Clean tool results before the model reads them.")] = True
+    skip_tools: Annotated[Words, _about("Tools whose results are left alone.")] = ()
+    fail_mode: Annotated[FailMode, _about("What happens to a result when a built-in stage fails.")] = "pass"
+    max_tokens: Annotated[int, _about("Shorten longer results.", least=1)] = 50_000
+    max_tokens_by_tool: Annotated[dict[str, Annotated[int, Meta(ge=1)]], _about("The same, for single tools.")] = {}
+    redact: Redact = Redact()
+    injection: Injection = Injection()
+    transform: Annotated[tuple[Transform, ...], _about("Your own stages.")] = ()
+
+
+class Provenance(Section, frozen=True):
+    enabled: Annotated[bool, _about("Ask before data goes to, or code comes from, an address in outside text.")] = True
+    trusted: Annotated[Words, _about("Destinations that are never foreign.")] = ()
+
+
+class Mode(Section, frozen=True):
+    checks: Annotated[tuple[WorkflowCheck, ...], _about("The workflow checks to run.")] = ()
+    max_messages_per_session: Annotated[int, _about("Workflow messages in one session.", least=0)] = 3
+    cooldown_minutes: Annotated[float, _about("Minutes between workflow messages.", least=0)] = 5
+    idle_disable_after: Annotated[int, _about("Clean evaluations in a row after which a check rests.", least=0)] = 20
+
+
+class Sources(Section, frozen=True):
+    order: Annotated[tuple[SourceName, ...], _about("Where workflow checks look.")] = ("files", "git", "taskplan")
+    project_dir: Annotated[str, _about("The folder for locks and the plan, if not the project.")] = ""
+    git_dir: Annotated[str, _about("The repository to look at, if not the project's.")] = ""
+    plan_files: Annotated[Words, _about("Markdown files with the plan.")] = ("TODO.md", "TASKS.md", "PLAN.md")
+
+
+class Identity(Section, frozen=True):
+    owner: Annotated[str, _about("The OWNER of our locks.")] = ""
+    scope: Annotated[str, _about("The SCOPE of our locks.")] = ""
+    host: Annotated[str, _about("The HOST of our locks.")] = ""
+    target: Annotated[str, _about("The TARGET of our locks.")] = ""
+
+
+class ActionGuard(Section, frozen=True):
+    enabled: Annotated[bool, _about("Keep file actions out of what others have locked.")] = False
+    protected: Annotated[Words, _about("Globs that the agent may never change.")] = ()
+    allowed: Annotated[Words, _about("If set, changes anywhere else are put to you.")] = ()
+
+
+class StopGate(Section, frozen=True):
+    enabled: Annotated[bool, _about("Ask for one round of rework when the agent stops with work open.")] = False
+    max_rework_rounds: Annotated[Literal[1], _about("Always 1.")] = 1
+    ownership: Annotated[Literal["lock", "session"], _about("What makes a finding this agent's.")] = "lock"
+
+
+class DriftWarning(Section, frozen=True):
+    max_touched_dirs: Annotated[int, _about("Warn above this many changed folders.", least=0)] = 4
+
+
+class ScopeGuard(Section, frozen=True):
+    max_changed_files: Annotated[int, _about("Warn above this many changed files.", least=0)] = 15
+
+
+class Checks(Section, frozen=True):
+    drift_warning: DriftWarning = DriftWarning()
+    scope_guard: ScopeGuard = ScopeGuard()
+
+
+class Server(Section, frozen=True):
+    enabled: Annotated[bool, _about("Keep the engine warm between calls. Read from your own config only.")] = True
+    idle_minutes: Annotated[float, Meta(gt=0, description="Minutes without a call after which it leaves.")] = 30
+
+
+class Config(Section, frozen=True):
+    version: Annotated[Literal[1], _about("The version of this format.")] = 1
+    ignore: Annotated[Words, _about("CWEs, rule ids, families and standards to leave out.")] = ()
+    exclude: Annotated[Words, _about("Globs of files whose secrets, code and tests are not judged.")] = ()
+    severity: Annotated[Severity, _about("The lowest severity of secrets, code and tests findings.")] = "medium"
+    debug: Annotated[bool, _about("Write a line per decision to .hookwright/hookwright.log.")] = False
+    locked: Annotated[Words, _about("In your own config: keys and tables that no project may change.")] = ()
+    rule: Annotated[tuple[Rule, ...], _about("Rules of your own.")] = ()
+    gate: Gate = Gate()
+    tests: Tests = Tests()
+    standards: Standards = Standards()
+    reminder: Reminder = Reminder()
+    results: Results = Results()
+    provenance: Provenance = Provenance()
+    mode: Mode = Mode()
+    sources: Sources = Sources()
+    identity: Identity = Identity()
+    action_guard: ActionGuard = ActionGuard()
+    stop_gate: StopGate = StopGate()
+    checks: Checks = Checks()
+    server: Server = Server()
+
+    def rules_of(self, family: str) -> tuple[Rule, ...]:
+        return tuple(rule for rule in self.rule if rule.family == family)

@@ -1,0 +1,90 @@
+"""Turns a parsed config file into valid values, and a problem for each key that had to be dropped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Any, Literal, get_args, get_origin
+
+import msgspec
+
+from hookwright.config.keys import TABLES, TYPES, suggestion
+from hookwright.model.finding import FAMILIES, Rule
+
+_ACCEPTED_AND_UNUSED = frozenset({"providers", "$schema"})
+_IGNORE_ENTRY = rf"(?i)CWE-\d+|(?:{'|'.join(FAMILIES)})(?:/[\w*.-]+)?|[a-z]+(?:-[a-z0-9]+)+(?:/rule-\d+)?"
+
+
+def validate(document: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Return the valid values by dotted key, and "key: cause" for the rest."""
+    values: dict[str, Any] = {}
+    problems: list[str] = []
+    for key, value in _flatten(document):
+        if key in TYPES:
+            _take(key, value, values, problems)
+        elif key in TABLES:
+            problems.append(f"{key}: expected a table, written [{key}]")
+        elif key not in _ACCEPTED_AND_UNUSED:
+            problems.append(f"{key}: unknown key{suggestion(key, [*TYPES, *TABLES])}")
+    return values, problems
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if prefix + name in TABLES and isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _take(key: str, value: Any, values: dict[str, Any], problems: list[str]) -> None:
+    kind = get_args(TYPES[key])[0]
+    if get_origin(kind) is not tuple or not isinstance(value, list):
+        try:
+            values[key] = _convert(value, TYPES[key], kind)
+        except ValueError as error:
+            problems.append(f"{key}: {error}")
+        return
+    # One bad entry must not switch off the protection that the others give.
+    entries = []
+    for number, entry in enumerate(value, 1):
+        try:
+            entries.append(_entry(key, entry, get_args(kind)[0]))
+        except ValueError as error:
+            problems.append(f"{key}, entry {number}: {error}")
+    if entries or not value:
+        values[key] = tuple(entries)
+
+
+def _convert(value: Any, annotated: Any, kind: Any) -> Any:
+    try:
+        return msgspec.convert(value, annotated)
+    except msgspec.ValidationError as error:
+        if get_origin(kind) is Literal:
+            choices = [str(choice) for choice in get_args(kind)]
+            raise ValueError(f"expected {' or '.join(choices)}{suggestion(str(value), choices)}") from None
+        cause = str(error).replace("`", "").replace("$.", "").replace("Object", "the table")
+        raise ValueError(cause[:1].lower() + cause[1:]) from None
+
+
+def _entry(key: str, entry: Any, kind: Any) -> Any:
+    if kind is Rule:
+        kind = _rule_type(entry)
+    value = _convert(entry, kind, kind)
+    if key == "ignore" and not re.fullmatch(_IGNORE_ENTRY, value):
+        raise ValueError("expected a CWE (CWE-502), a rule id (code/unsafe-yaml), a family or a standard")
+    if key == "locked" and value not in TYPES and value not in TABLES:
+        raise ValueError(f"unknown key{suggestion(value, [*TYPES, *TABLES])}")
+    if key == "results.redact.patterns":
+        from hookwright.detect.patterns import compiled
+
+        compiled(value)
+    return value
+
+
+def _rule_type(entry: Any) -> Any:
+    family, _, name = str(entry.get("id", "") if isinstance(entry, dict) else "").partition("/")
+    if family not in FAMILIES or not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,59}", name):
+        raise ValueError(f"id must be <family>/<name> in lower case, with a family out of {', '.join(FAMILIES)}")
+    return import_module(f"hookwright.rules.{family}").RULE_TYPE

@@ -1,0 +1,56 @@
+"""The error boundary: turns a crash, an overrun or a limit into a value that is safe to show."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from typing import NoReturn, TypeVar
+
+from msgspec import Struct
+
+from hookwright.model.finding import UninspectableError
+
+T = TypeVar("T")
+
+
+class Overrun(BaseException):
+    """The deadline has passed. Not an `Exception`, so that no library swallows it."""
+
+
+def overrun(*_: object) -> NoReturn:
+    raise Overrun
+
+
+class Fault(Struct, frozen=True):
+    cause: str
+    """Fixed words for a message."""
+    origin: str = ""
+    """The exception's type and place, for the log. Never its text, which may quote the input."""
+
+
+OUT_OF_TIME = Fault("it ran out of time")
+CRASHED = Fault("of an internal error")
+
+
+def attempt(work: Callable[[], T], deadline: float) -> T | Fault:
+    if time.monotonic() >= deadline:
+        return OUT_OF_TIME
+    try:
+        return work()
+    except UninspectableError as limit:
+        return Fault(str(limit).rstrip("."))
+    except Overrun:
+        return OUT_OF_TIME
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # noqa: BLE001 - a native parser's panic is no Exception
+        return Fault(CRASHED.cause, _origin(error))
+
+
+def _origin(error: BaseException) -> str:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    place = f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}" if trace else "?"
+    return f"{type(error).__name__} at {place}"

@@ -1,0 +1,135 @@
+"""Reading that cannot hang, and writing that cannot leave half a file."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from hookwright.model.finding import UninspectableError
+from hookwright.model.limits import MAX_FILE_BYTES, MEGABYTE
+from hookwright.system.paths import exists, real
+from hookwright.system.posix import BINARY, NO_FOLLOW, NONBLOCKING
+from hookwright.system.text import decode
+
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+
+
+def read_regular(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Read a regular file. Raises `OSError`, or `UninspectableError` for a FIFO, a device or a file past the limit."""
+    # Checked before opening as well, because opening some devices has effects.
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise UninspectableError("it is not a regular file")
+    with open(os.open(path, os.O_RDONLY | NONBLOCKING | BINARY), "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise UninspectableError(f"the file is larger than {limit / MEGABYTE:g} MB")
+        return file.readall() or b""
+
+
+def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
+    """Return a file's content, or None if for any reason there is none to be had."""
+    try:
+        return read_regular(path, limit) if exists(path) else None
+    except (OSError, UninspectableError):
+        return None
+
+
+def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str | None:
+    data = read_bytes(path, limit)
+    return None if data is None else decode(data)
+
+
+def make_private_folder(folder: Path) -> None:
+    """Like `mkdir -p`, but the parents that it makes are private too."""
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+
+
+@contextmanager
+def _staged(path: Path, data: bytes, mode: int) -> Iterator[Path]:
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
+            file.write(data)
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace one of our own files atomically."""
+    make_private_folder(path.parent)
+    with _staged(path, data, PRIVATE_FILE) as draft:
+        draft.replace(path)
+
+
+def create_private(path: Path, data: bytes) -> bool:
+    """Create one of our own files whole, unless it exists. Of several processes, exactly one gets True."""
+    make_private_folder(path.parent)
+    with _staged(path, data, PRIVATE_FILE) as draft:
+        try:
+            os.link(draft, path)
+        except FileExistsError:
+            return False
+    return True
+
+
+def write_users_file(path: Path, data: bytes) -> None:
+    """Replace a user's file atomically, through a symbolic link and with its permissions kept."""
+    target = real(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    with _staged(target, data, 0o666 if mode is None else PRIVATE_FILE) as draft:
+        if mode is not None:
+            draft.chmod(mode)
+        draft.replace(target)
+
+
+def append_private(path: str | Path, data: bytes) -> int:
+    """Append in one write, so that concurrent writers do not interleave. Return the file's new size."""
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | NONBLOCKING | NO_FOLLOW | BINARY
+    try:
+        descriptor = os.open(path, flags, PRIVATE_FILE)
+    except FileNotFoundError:
+        make_private_folder(Path(path).parent)
+        descriptor = os.open(path, flags, PRIVATE_FILE)
+    try:
+        os.write(descriptor, data)
+        return os.lseek(descriptor, 0, os.SEEK_CUR)
+    finally:
+        os.close(descriptor)
+
+
+def append_capped(path: Path, data: bytes, cap: int) -> None:
+    """Append to a log. A full one becomes `<name>.1`, in place of the one before."""
+    if append_private(path, data) <= cap:
+        return
+    from filelock import FileLock
+
+    with suppress(OSError), FileLock(f"{path}.lock", timeout=0, mode=PRIVATE_FILE):
+        if path.stat().st_size > cap:
+            path.replace(f"{path}.1")
+
+
+def prune(folder: Path, max_age_seconds: float) -> None:
+    """Remove the entries of one of our folders that have not changed for a time."""
+    oldest = time.time() - max_age_seconds
+    with suppress(OSError):
+        for entry in list(folder.iterdir()):
+            with suppress(OSError):
+                _remove_if_older(entry, oldest)
+
+
+def _remove_if_older(entry: Path, oldest: float) -> None:
+    is_folder = entry.is_dir() and not entry.is_symlink()
+    files = list(entry.iterdir()) if is_folder else [entry]
+    if all(path.lstat().st_mtime < oldest for path in (entry, *files)):
+        for file in files:
+            file.unlink()
+        if is_folder:
+            entry.rmdir()

@@ -1,0 +1,38 @@
+"""Where our files live for one caller. Not platformdirs, which reads this process's environment and not the caller's."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+_VARIABLES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "APPDATA", "XDG_STATE_HOME", "LOCALAPPDATA", "TMPDIR", "TEMP")
+
+
+class Folders(Struct, frozen=True):
+    home: Path
+    config: Path
+    state: Path
+    temporary: tuple[Path, ...]
+
+
+def folders_of(env: Mapping[str, str], state_dir: Path | None = None) -> Folders:
+    return _folders(state_dir, *map(env.get, _VARIABLES))
+
+
+@lru_cache(maxsize=32)
+def _folders(state_dir: Path | None, *values: str | None) -> Folders:
+    given = {name: Path(value) for name, value in zip(_VARIABLES, values, strict=True) if value and os.path.isabs(value)}
+    home = given.get("HOME") or given.get("USERPROFILE") or Path.home()
+    config = given.get("XDG_CONFIG_HOME") or given.get("APPDATA") or home / ".config"
+    state = given.get("XDG_STATE_HOME") or given.get("LOCALAPPDATA") or home / ".local/state"
+    temporary = [Path("/tmp"), Path("/var/tmp"), *(given[name] for name in ("TMPDIR", "TEMP") if name in given)]
+    return Folders(
+        home=home,
+        config=config / "hookwright",
+        state=state_dir or state / "hookwright",
+        temporary=tuple(dict.fromkeys([*temporary, *(folder.resolve() for folder in temporary)])),
+    )

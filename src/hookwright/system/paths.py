@@ -1,0 +1,45 @@
+"""Path arithmetic."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+
+def absolute(path: str, cwd: Path) -> Path:
+    """Join and normalise, without following links."""
+    return Path(os.path.normpath(os.path.join(cwd, path)))
+
+
+def real(path: Path) -> Path:
+    """Follow links as far as they lead. A loop, or a name that no file can have, is no error."""
+    try:
+        return Path(os.path.realpath(path))
+    except ValueError:
+        return path
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """`Path.is_relative_to`, ten times as fast."""
+    inner, outer = str(path), str(folder)
+    return inner == outer or inner.startswith(outer.rstrip(os.sep) + os.sep)
+
+
+@lru_cache(maxsize=256)
+def upwards(start: Path) -> tuple[Path, ...]:
+    return (start, *start.parents)
+
+
+def find_upwards(start: Path, names: Iterable[str]) -> Path | None:
+    """Return the nearest folder that holds one of the names."""
+    names = tuple(names)
+    return next((folder for folder in upwards(start) for name in names if exists(f"{folder}/{name}")), None)
+
+
+def exists(path: str | Path) -> bool:
+    try:
+        return os.access(path, os.F_OK)  # Unlike `stat`, it raises nothing for the common "no".
+    except ValueError:
+        return False

@@ -1,0 +1,65 @@
+"""Runs a child under a deadline, and leaves nothing of it behind."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+from msgspec import Struct
+
+from hookwright.model.limits import MAX_PAYLOAD_BYTES
+from hookwright.system.posix import kill_group
+
+_WATCH_SECONDS = 0.05
+
+
+class Finished(Struct, frozen=True):
+    exit_code: int
+    stdout: bytes
+    stderr: bytes
+    timed_out: bool = False
+    overflowed: bool = False
+    """It printed more than `max_output`; the rest is dropped."""
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stdin: bytes = b"",
+    max_output: int = MAX_PAYLOAD_BYTES,
+) -> Finished:
+    """Run to the end, or kill the whole process group. Raises `OSError` if the program cannot start."""
+    # Unnamed files, not pipes: a child that ignores stdin, or leaves a daemon holding stdout, cannot block us.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        child = subprocess.Popen(argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, start_new_session=True)
+        waiter = threading.Thread(target=child.wait, daemon=True)  # `wait(timeout)` polls, and so returns late.
+        waiter.start()
+        deadline = time.monotonic() + timeout
+        try:
+            while waiter.is_alive() and time.monotonic() < deadline and _size(out, err) <= max_output:
+                waiter.join(min(_WATCH_SECONDS, deadline - time.monotonic()))
+        finally:
+            if cut_short := child.returncode is None:
+                kill_group(child.pid)
+                waiter.join()
+        overflowed = _size(out, err) > max_output
+        out.seek(0)
+        err.seek(0)
+        return Finished(
+            child.returncode, out.read(max_output), err.read(max_output), cut_short and not overflowed, overflowed
+        )
+
+
+def _size(*files: IO[bytes]) -> int:
+    return max(os.fstat(file.fileno()).st_size for file in files)

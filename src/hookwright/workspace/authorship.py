@@ -1,0 +1,196 @@
+"""Tells the agent's work from the user's.
+
+A change is the agent's if one of its own calls made it: the content is what its write left, or the file changed while
+one of its commands ran. Everything else is the user's.
+"""
+
+from __future__ import annotations
+
+import os
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from hookwright.model.verdict import Fact
+from hookwright.system.files import read_text
+from hookwright.system.paths import real, upwards
+from hookwright.system.text import decode
+from hookwright.workspace.project import Workspace
+from hookwright.workspace.session import Session
+
+_MAX_USERS_FILES = 20_000
+
+
+class Author(Enum):
+    USER = "user"
+    AGENT = "agent"
+    BOTH = "both"
+    """The agent changed a file that held uncommitted work of the user's."""
+
+
+class UsersFiles(Fact, frozen=True):
+    """Uncommitted files that were the user's when we looked. The first of these facts is the session's baseline."""
+
+    paths: tuple[str, ...]
+    inodes: tuple[int, ...]
+    complete: bool = True
+
+
+class CommandStarted(Fact, frozen=True):
+    call: str
+    at: int
+
+
+class CommandEnded(Fact, frozen=True):
+    call: str
+    at: int
+    not_before: int = 0
+    """The command cannot have started earlier: until then, the host was waiting for the user's permission."""
+
+
+class WritePlanned(Fact, frozen=True):
+    """Contents are fingerprints, and empty for no file."""
+
+    call: str
+    path: str
+    before: str
+    after: str
+    before_changed_at: int = 0
+
+
+class WriteDone(Fact, frozen=True):
+    """What a write really left. Hosts reformat notebooks, for one."""
+
+    call: str
+    path: str
+    after: str
+
+
+def path_print(workspace: Workspace, path: Path) -> str:
+    return workspace.fingerprint(os.fsencode(real(path.parent) / path.name), 12)
+
+
+def content_print(workspace: Workspace, text: str | None) -> str:
+    """Hosts and git change line endings, and add a last one."""
+    return "" if text is None else workspace.fingerprint(text.replace("\r\n", "\n").rstrip("\n"))
+
+
+def status_of(path: Path) -> os.stat_result | None:
+    try:
+        return path.lstat()
+    except (OSError, ValueError):
+        return None
+
+
+class Authorship:
+    def __init__(self, workspace: Workspace, session: Session) -> None:
+        self._workspace, self._session = workspace, session
+
+    def of(self, path: Path) -> Author:
+        """Say whose uncommitted content a file holds, or who deleted it."""
+        name = path_print(self._workspace, path)
+        status = status_of(path)
+        writes = self._writes.get(name, [])
+        content = content_print(self._workspace, read_text(path)) if writes else None
+        if (content or status is None) and (first := self._first_of_chain(writes, content)):
+            return Author.BOTH if self._wrote_over_the_user(path, name, first) else Author.AGENT
+        if not self._changed_by_command(path, status):
+            return Author.USER
+        if name in self._users.paths or (status and status.st_ino in self._users.inodes and self._only_moved(status)):
+            return Author.BOTH if status and not self._only_moved(status) else Author.USER
+        shared = not self._users.complete or (writes and self._wrote_over_the_user(path, name, writes[0]))
+        return Author.BOTH if shared else Author.AGENT
+
+    def agents_changes(self) -> list[Path]:
+        """Return the uncommitted files of the project's repository in which the agent had a hand. Raises `GitError`."""
+        repository = self._workspace.repository
+        if repository is None or not (self._writes or self._spans):
+            return []
+        return [change.path for change in repository.changes if self.of(change.path) is not Author.USER]
+
+    def observe_users_files(self) -> UsersFiles | None:
+        """Return the uncommitted files that are newly known to be the user's. Raises `GitError`."""
+        repository = self._workspace.repository
+        changes = repository.changes if repository else []
+        named = {path_print(self._workspace, change.path): change.path for change in changes[:_MAX_USERS_FILES]}
+        fresh = {n: path for n, path in named.items() if n not in self._users.paths and self.of(path) is Author.USER}
+        if self.has_baseline and not fresh:
+            return None
+        inodes = tuple(status.st_ino for status in map(status_of, fresh.values()) if status)
+        return UsersFiles(tuple(fresh), inodes, complete=len(changes) <= _MAX_USERS_FILES)
+
+    @property
+    def has_baseline(self) -> bool:
+        return bool(self._observations)
+
+    @property
+    def ran_commands(self) -> bool:
+        return bool(self._spans)
+
+    @staticmethod
+    def _first_of_chain(writes: list[WritePlanned], content: str | None) -> WritePlanned | None:
+        """Follow the agent's writes back from the present content, as far as each started from the one before."""
+        first = None
+        for write in reversed(writes):
+            if write.after == content:
+                first, content = write, write.before
+        return first
+
+    def _wrote_over_the_user(self, path: Path, name: str, write: WritePlanned) -> bool:
+        if not write.before:
+            return False
+        if self._during_command(write.before_changed_at) and name not in self._users.paths:
+            return not self._users.complete
+        repository = self._workspace.repository_of(path.parent)
+        committed = repository.content(path) if repository else None
+        return committed is None or content_print(self._workspace, decode(committed)) != write.before
+
+    def _changed_by_command(self, path: Path, status: os.stat_result | None) -> bool:
+        if status is not None:
+            return self._during_command(status.st_ctime_ns)
+        # A deletion leaves its time on the nearest folder that is left.
+        folder = next(filter(None, map(status_of, upwards(path.parent))), None)
+        return folder is not None and self._during_command(folder.st_mtime_ns)
+
+    def _only_moved(self, status: os.stat_result) -> bool:
+        return not self._during_command(status.st_mtime_ns)
+
+    def _during_command(self, moment: int) -> bool:
+        return any(start <= moment <= end for start, end in self._spans)
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        """A command that never reported back counts as not run: it may have been refused."""
+        starts: dict[str, list[int]] = {}
+        for started in self._session.recall(CommandStarted):
+            starts.setdefault(started.call, []).append(started.at)
+        spans = []
+        for ended in self._session.recall(CommandEnded):
+            if earlier := [start for start in starts.get(ended.call, ()) if start <= ended.at]:
+                spans.append((max(*earlier, ended.not_before), ended.at))
+        return spans
+
+    @cached_property
+    def _writes(self) -> dict[str, list[WritePlanned]]:
+        done = {(fact.call, fact.path): fact.after for fact in self._session.recall(WriteDone)}
+        writes: dict[str, list[WritePlanned]] = {}
+        for plan in self._session.recall(WritePlanned):
+            after = done.get((plan.call, plan.path), plan.after)
+            settled = WritePlanned(plan.call, plan.path, plan.before, after, plan.before_changed_at)
+            writes.setdefault(plan.path, []).append(settled)
+        return writes
+
+    @cached_property
+    def _observations(self) -> list[UsersFiles]:
+        return self._session.recall(UsersFiles)
+
+    @cached_property
+    def _users(self) -> _Known:
+        return _Known(self._observations)
+
+
+class _Known:
+    def __init__(self, observations: list[UsersFiles]) -> None:
+        self.paths = {path for seen in observations for path in seen.paths}
+        self.inodes = {inode for seen in observations for inode in seen.inodes}
+        self.complete = all(seen.complete for seen in observations)

@@ -1,0 +1,125 @@
+"""Works out the whole file that a write would leave."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from hookwright.model.action import Append, CellEdit, Edit, Hunk, Overwrite, Substitute, Write
+from hookwright.system.files import read_regular
+from hookwright.system.text import decode
+
+
+class FileChange(Struct, frozen=True):
+    """Line endings are all LF, as hosts match edits without regard to them."""
+
+    path: Path
+    before: str | None
+    """None for a new file."""
+    after: str
+
+
+def current_text(path: Path) -> str | None:
+    """Return a file's text, or None if there is no such text file. Raises `UninspectableError` past the limit."""
+    try:
+        text = decode(read_regular(path)) if os.path.isfile(path) else None
+    except OSError:
+        return None
+    return text and _unix(text)
+
+
+def change_of(write: Write, before: str | None) -> FileChange:
+    """Apply a write's edits. Where one does not fit, its old and new text are judged as if they ended the file.
+
+    Hosts match more loosely than we do, so an edit that does not fit here may still be made.
+    """
+    after = before or ""
+    for edit in write.edits:
+        applied = apply(edit, after)
+        if applied is None:
+            old, new = texts_of(edit)
+            before, applied = f"{before or ''}\n{_unix(old)}", f"{after}\n{_unix(new)}"
+        after = applied
+    return FileChange(write.path, before, after)
+
+
+def texts_of(edit: Edit) -> tuple[str, str]:
+    """Return the text that an edit quotes, and the text that it brings."""
+    match edit:
+        case Substitute():
+            return edit.old, edit.new
+        case Hunk():
+            return "\n".join(edit.old), "\n".join(edit.new)
+        case CellEdit():
+            return "", edit.source
+    return "", edit.text
+
+
+def apply(edit: Edit, text: str) -> str | None:
+    match edit:
+        case Overwrite():
+            return _unix(edit.text)
+        case Append():
+            return text + _unix(edit.text)
+        case Substitute():
+            old, new = _unix(edit.old), _unix(edit.new)
+            if not old:
+                return None if text else new
+            return text.replace(old, new, -1 if edit.everywhere else 1) if old in text else None
+        case Hunk():
+            return _apply_hunk(edit, text)
+    return _apply_cell(edit, text)
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def _apply_hunk(hunk: Hunk, text: str) -> str | None:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    stripped = [line.strip() for line in lines]
+    start = 0
+    for anchor in hunk.anchors:
+        if anchor.strip() in stripped[start:]:
+            start = stripped.index(anchor.strip(), start)
+    at = _find(lines, hunk.old, start) if hunk.old else len(lines)
+    if at is None:
+        at = _find(stripped, tuple(line.strip() for line in hunk.old), start)
+    if at is None:
+        return None
+    return "".join(f"{line}\n" for line in (*lines[:at], *hunk.new, *lines[at + len(hunk.old) :]))
+
+
+def _find(lines: list[str], wanted: tuple[str, ...], start: int) -> int | None:
+    haystack = "\n".join(["", *lines[start:], ""])
+    offset = haystack.find("\n".join(["", *wanted, ""]))
+    return None if offset < 0 else start + haystack.count("\n", 0, offset)
+
+
+def _apply_cell(edit: CellEdit, text: str) -> str:
+    notebook = _notebook(text)
+    cells: list[dict[str, Any]] = notebook["cells"]
+    names = [(cell.get("id"), f"cell-{number}") for number, cell in enumerate(cells)]
+    at = next((number for number, known in enumerate(names) if edit.cell_id in known), None)
+    source = _unix(edit.source).splitlines(keepends=True)
+    if edit.mode == "delete":
+        notebook["cells"] = [cell for number, cell in enumerate(cells) if number != at]
+    elif edit.mode == "insert" or at is None:
+        cells.insert(0 if at is None else at + 1, {"cell_type": edit.cell_type or "code", "source": source})
+    else:
+        cells[at] |= {"cell_type": edit.cell_type or cells[at].get("cell_type", "code"), "source": source}
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+
+
+def _notebook(text: str) -> dict[str, Any]:
+    try:
+        notebook = json.loads(text)
+        if all(isinstance(cell, dict) for cell in notebook["cells"]):
+            return {**notebook, "cells": list(notebook["cells"])}
+    except (ValueError, KeyError, TypeError):
+        pass
+    return {"cells": [], "metadata": {}, "nbformat": 4}

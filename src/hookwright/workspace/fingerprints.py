@@ -1,0 +1,38 @@
+"""Keyed digests. The key is random and the user's own, so a short password cannot be guessed from its fingerprint."""
+
+from __future__ import annotations
+
+import os
+from hashlib import blake2b
+from pathlib import Path
+
+from hookwright.system.files import create_private, read_bytes, write_private
+from hookwright.system.text import to_bytes
+
+_KEY_BYTES = 32
+
+
+class Fingerprints:
+    def __init__(self, key: bytes) -> None:
+        self._key = key
+
+    @classmethod
+    def load(cls, state: Path) -> Fingerprints:
+        """Read the user's key, or make it. Where none can be saved, one that lasts for this call still hides."""
+        file = f"{state}/key-v1"
+        key = read_bytes(file)
+        if key is not None and len(key) == _KEY_BYTES:
+            return cls(key)
+        fresh = os.urandom(_KEY_BYTES)
+        try:
+            if key is None:
+                create_private(Path(file), fresh)
+            else:
+                write_private(Path(file), fresh)
+        except OSError:
+            return cls(fresh)
+        return cls(read_bytes(file) or fresh)
+
+    def __call__(self, value: str | bytes, digits: int = 16) -> str:
+        data = to_bytes(value) if isinstance(value, str) else value
+        return blake2b(data, key=self._key).hexdigest()[:digits]

@@ -1,0 +1,170 @@
+"""Asks git, without taking its locks, using the network or running a command that the repository configured."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from hookwright.model.finding import UninspectableError
+from hookwright.system.files import read_text
+from hookwright.system.paths import absolute, exists, find_upwards
+
+_NO_COMMANDS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+    "diff.ignoreSubmodules": "dirty",
+    "status.submoduleSummary": "false",
+    "submodule.recurse": "false",
+}
+_QUIET = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "LC_ALL": "C",
+}
+_KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+_NEVER_FILTER = frozenset({"check-ignore", "config", "cat-file", "rev-parse", "rev-list", "for-each-ref", "ls-tree"})
+_LONGEST_SECONDS = 120.0
+_SUBMODULE_MODE = b"160000"
+
+
+class GitError(UninspectableError):
+    """Git is missing, failed or took too long."""
+
+
+class Changed(Struct, frozen=True):
+    """One file of `git status`. The two letters are git's own; both are "?" for an untracked file."""
+
+    path: Path
+    staged: str
+    unstaged: str
+    renamed_from: Path | None = None
+
+    @property
+    def untracked(self) -> bool:
+        return self.staged == "?"
+
+
+class Repository:
+    """A work tree. Answers are remembered, so make a new one for each event."""
+
+    def __init__(self, root: Path, env: Mapping[str, str], deadline: float = float("inf")) -> None:
+        self.root, self._env, self._deadline = root, env, deadline
+        self.index_file: str | None = None
+        """Set it to the caller's GIT_INDEX_FILE inside a git hook."""
+
+    @classmethod
+    def around(cls, path: Path, env: Mapping[str, str], deadline: float = float("inf")) -> Repository | None:
+        """Find the work tree that holds a path, without starting git."""
+        root = find_upwards(path, [".git"])
+        return cls(root, env, deadline) if root else None
+
+    def run(self, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
+        """Return the output of a subcommand. Give `diff`, `log` and `show` `--no-ext-diff --no-textconv`."""
+        from hookwright.system.process import run
+
+        settings = _NO_COMMANDS if arguments[0] in _NEVER_FILTER else _NO_COMMANDS | self._no_filters
+        timeout = min(self._deadline - time.monotonic(), _LONGEST_SECONDS)
+        try:
+            done = run(["git", *arguments], cwd=self.root, env=self._environment(settings), timeout=timeout, stdin=stdin)
+        except (OSError, ValueError):
+            raise GitError("git could not be started") from None
+        if done.exit_code not in accept:
+            raise GitError(f"git {arguments[0]} {'took too long' if done.timed_out else 'failed'}")
+        return done.stdout
+
+    def _environment(self, settings: Mapping[str, str]) -> dict[str, str]:
+        env = {k: v for k, v in self._env.items() if not k.startswith("GIT_") or k in _KEPT_VARIABLES} | _QUIET
+        if self.index_file:
+            env["GIT_INDEX_FILE"] = self.index_file
+        env["GIT_CONFIG_COUNT"] = str(len(settings))
+        for number, (key, value) in enumerate(settings.items()):
+            env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
+        return env
+
+    @cached_property
+    def _no_filters(self) -> dict[str, str]:
+        """Even `git status` runs a repository's clean filters."""
+        listed = self.run("config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.", accept=(0, 1))
+        fields = os.fsdecode(listed).split("\0")
+        keys = [key for scope, key in zip(fields[::2], fields[1::2], strict=False) if scope not in ("global", "system")]
+        blank = {"clean": "", "smudge": "", "process": "", "required": "false"}
+        return {f"{key.rpartition('.')[0]}.{name}": value for key in keys for name, value in blank.items()}
+
+    def paths(self, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> list[Path]:
+        """Run a subcommand that prints NUL-separated paths."""
+        listed = self.run(*arguments, stdin=stdin, accept=accept)
+        return [self.root / os.fsdecode(name) for name in listed.split(b"\0") if name]
+
+    @cached_property
+    def changes(self) -> list[Changed]:
+        """Every file that differs from HEAD or is untracked, inside submodules too. Ignored files are left out."""
+        listed = self.run("status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty")
+        entries = iter(os.fsdecode(listed).split("\0")[:-1])
+        changes = []
+        for entry in entries:
+            source = self.root / next(entries) if {"R", "C"} & set(entry[:2]) else None
+            changes.append(Changed(self.root / entry[3:], entry[0], entry[1], source))
+        # Git would enter submodules by itself, but under their own config.
+        return changes + [change for submodule in self.submodules for change in submodule.changes]
+
+    @cached_property
+    def submodules(self) -> list[Repository]:
+        if not exists(self.root / ".gitmodules"):
+            return []
+        entries = self.run("ls-files", "-z", "--stage").split(b"\0")
+        roots = [self.root / os.fsdecode(e.partition(b"\t")[2]) for e in entries if e.startswith(_SUBMODULE_MODE)]
+        present = [root for root in roots if not root.is_symlink() and exists(root / ".git")]
+        return [Repository(root, self._env, self._deadline) for root in present]
+
+    def ignored(self, paths: Iterable[Path]) -> set[Path]:
+        """Return those of the paths that git ignores. A tracked file is never ignored."""
+        names = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        return set(self.paths("check-ignore", "-z", "--stdin", stdin=names, accept=(0, 1))) if names else set()
+
+    def content(self, path: Path, revision: str = "HEAD") -> bytes | None:
+        """Return a file as committed, or with an empty revision as staged. None if it is not there."""
+        return self.contents([path], revision)[0]
+
+    def contents(self, paths: list[Path], revision: str = "HEAD") -> list[bytes | None]:
+        names = [os.fsencode(f"{revision}:./{path.relative_to(self.root).as_posix()}") for path in paths]
+        # Line ends cannot be sent in a batch before git 2.38.
+        batched = [name for name in names if b"\n" not in name and not name.endswith(b"\r")]
+        blobs = dict(zip(batched, self._batch(batched), strict=True))
+        return [blobs[name] if name in blobs else self._blob(name) for name in names]
+
+    def _blob(self, name: bytes) -> bytes | None:
+        return self.run("cat-file", "blob", os.fsdecode(name), accept=(0, 128)) or None
+
+    def _batch(self, names: list[bytes]) -> Iterable[bytes | None]:
+        output = self.run("cat-file", "--batch", stdin=b"".join(name + b"\n" for name in names)) if names else b""
+        position = 0
+        for _ in names:
+            start = output.index(b"\n", position) + 1
+            *_, kind, size = output[position:start].split()
+            position = start + int(size) + 1 if size.isdigit() else start
+            yield output[start : position - 1] if size.isdigit() and kind == b"blob" else None
+
+    @cached_property
+    def git_dir(self) -> Path:
+        link = read_text(self.root / ".git") or ""
+        return absolute(link.removeprefix("gitdir:").strip() or ".git", self.root)
+
+    @cached_property
+    def common_dir(self) -> Path:
+        """The git folder that all work trees of the repository share."""
+        return absolute((read_text(self.git_dir / "commondir") or ".").strip(), self.git_dir)
+
+    @cached_property
+    def main_clone(self) -> Repository | None:
+        """The main work tree, if this is a linked one."""
+        if self.common_dir == self.git_dir or self.common_dir.name != ".git":
+            return None
+        return Repository(self.common_dir.parent, self._env, self._deadline)

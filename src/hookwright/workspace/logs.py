@@ -1,0 +1,99 @@
+"""The record of decisions, the diagnostic log, and the time of each host's last call. All are best effort."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from hookwright.model.limits import MEGABYTE
+from hookwright.system.files import append_capped, read_bytes, write_private
+from hookwright.system.text import printable, to_bytes
+
+MAX_DECISION_LOG_BYTES = 5 * MEGABYTE
+MAX_DEBUG_LOG_BYTES = MEGABYTE
+DEBUG_LOG = ".hookwright/hookwright.log"
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    """One line of the record of decisions. docs/log.md describes the fields."""
+
+    version: int = 1
+    time: str
+    host: str
+    project: str
+    session: str
+    event: str
+    tool: str = ""
+    decision: str
+    rules: tuple[str, ...] = ()
+    duration_ms: float
+    excerpt: str = ""
+    message: str = ""
+    code: str = ""
+
+
+def timestamp() -> str:
+    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{nanoseconds // 10**6:03}Z"
+
+
+def decision_log(state: Path) -> Path:
+    return state / "decisions.jsonl"
+
+
+def log_decision(state: Path, entry: Entry) -> None:
+    line = json.dumps(msgspec.to_builtins(entry)) + "\n"
+    with suppress(OSError):
+        append_capped(decision_log(state), line.encode(), MAX_DECISION_LOG_BYTES)
+
+
+def parse_entries(data: bytes) -> Iterator[Entry]:
+    """Damaged lines are passed over."""
+    for line in data.splitlines():
+        with suppress(ValueError, msgspec.ValidationError):
+            yield msgspec.convert(json.loads(line), Entry)
+
+
+def read_decisions(state: Path) -> list[Entry]:
+    """Return the record, oldest first."""
+    log = decision_log(state)
+    return [entry for file in (f"{log}.1", log) for entry in parse_entries(read_bytes(file) or b"")]
+
+
+def log_debug(project: Path, event: str, check: str, outcome: str, details: str) -> None:
+    log = project / DEBUG_LOG
+    line = f"{timestamp()} [{event}] {check}: {outcome}" + (f" — {details}" if details else "")
+    with suppress(OSError):
+        if log.parent.is_symlink():  # A cloned repository could aim it anywhere.
+            return
+        if not os.path.lexists(ignore := log.with_name(".gitignore")):
+            write_private(ignore, f"/.gitignore\n/{log.name}*\n".encode())
+        append_capped(log, to_bytes(printable(line) + "\n"), MAX_DEBUG_LOG_BYTES)
+
+
+def _heartbeat(state: Path, host: str, project: Path) -> str:
+    return f"{state}/last-calls/{host}-{sha256(os.fsencode(project)).hexdigest()[:16]}"
+
+
+def note_call(state: Path, host: str, project: Path) -> None:
+    file = _heartbeat(state, host, project)
+    try:
+        os.utime(file)
+    except OSError:
+        with suppress(OSError):
+            write_private(Path(file), b"")
+
+
+def last_call(state: Path, host: str, project: Path) -> float | None:
+    """Return when a host last called us from a project, in seconds since the epoch."""
+    try:
+        return os.stat(_heartbeat(state, host, project)).st_mtime
+    except OSError:
+        return None

@@ -1,0 +1,68 @@
+"""The user's project as one caller sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from hookwright.config.layers import PROJECT_FILES
+from hookwright.system.folders import Folders
+from hookwright.system.paths import find_upwards, is_inside, real
+from hookwright.workspace.fingerprints import Fingerprints
+from hookwright.workspace.git import GitError, Repository
+
+
+def project_around(cwd: Path, home: Path) -> Path:
+    """Return the work tree that holds a folder; else the nearest folder with a config; else the folder itself."""
+    for markers in ([".git"], [name for name, _ in PROJECT_FILES]):
+        root = find_upwards(cwd, markers)
+        if root and root != home:  # A repository of dotfiles does not make the whole home one project.
+            return root
+    return cwd
+
+
+class Workspace:
+    """Lasts for one event, and remembers what it has looked up."""
+
+    def __init__(self, root: Path, env: Mapping[str, str], folders: Folders, deadline: float = float("inf")) -> None:
+        self.root, self.env, self.folders = root, env, folders
+        self.deadline = deadline
+        """On the clock of `time.monotonic`."""
+        self._repositories: dict[Path, Repository] = {}
+
+    @cached_property
+    def fingerprint(self) -> Fingerprints:
+        return Fingerprints.load(self.folders.state)
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        return self.repository_of(self.root)
+
+    def repository_of(self, path: Path) -> Repository | None:
+        found = Repository.around(path, self.env, self.deadline)
+        return found and self._repositories.setdefault(found.root, found)
+
+    def contains(self, path: Path) -> bool:
+        return is_inside(path, self.root)
+
+    def name_of(self, path: Path) -> str:
+        """Spell a path with forward slashes, relative to the project if it lies inside."""
+        return (path.relative_to(self.root) if self.contains(path) else path).as_posix()
+
+    def is_temporary(self, path: Path) -> bool:
+        """Say whether a path lies in a temp folder. A project or a home that is kept in one is not temporary."""
+        return any(
+            is_inside(path, folder)
+            and not any(is_inside(path, kept) and is_inside(kept, folder) for kept in (self.root, self.folders.home))
+            for folder in self.folders.temporary
+        )
+
+    def is_ignored(self, path: Path) -> bool:
+        """Say whether git would leave alone the file that a path leads to. In doubt, no."""
+        target = real(path)
+        repository = self.repository_of(target.parent)
+        try:
+            return repository is not None and bool(repository.ignored([target]))
+        except GitError:
+            return False

@@ -1,0 +1,59 @@
+"""What we remember of one agent session: a journal per kind of fact, safe under parallel calls."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from hookwright.model.limits import MEGABYTE
+from hookwright.model.verdict import Fact
+from hookwright.system.files import append_capped, append_private, prune, read_bytes
+from hookwright.system.text import to_bytes
+
+F = TypeVar("F", bound=Fact)
+
+MAX_JOURNAL_BYTES = MEGABYTE
+MAX_AGE_SECONDS = 14 * 24 * 3600
+_FOLDER = "sessions-v1"
+
+
+class Session:
+    def __init__(self, state: Path, session_id: str) -> None:
+        self._state = state
+        # A digest, so that no id can name a path.
+        self._folder = f"{state}/{_FOLDER}/{sha256(to_bytes(session_id)).hexdigest()[:32]}"
+
+    def recall(self, kind: type[F]) -> list[F]:
+        """Return the facts of a kind, oldest first. A fact that a retried call saved twice comes once."""
+        journal = self._journal(kind)
+        lines = b"".join(read_bytes(file) or b"" for file in (f"{journal}.1", journal)).splitlines()
+        if not lines:
+            return []
+        decoder = msgspec.json.Decoder(kind)
+        facts = []
+        for line in dict.fromkeys(lines):
+            with suppress(msgspec.DecodeError):  # Half a line, left by a full disk.
+                facts.append(decoder.decode(line))
+        return facts
+
+    def remember(self, facts: Iterable[Fact]) -> None:
+        """Best effort. The oldest facts of a kind go once it has passed twice `MAX_JOURNAL_BYTES`."""
+        lines: dict[type[Fact], list[str]] = {}
+        for fact in facts:
+            lines.setdefault(type(fact), []).append(json.dumps(msgspec.to_builtins(fact)) + "\n")
+        for kind, batch in lines.items():
+            with suppress(OSError):
+                if append_private(self._journal(kind), "".join(batch).encode()) > MAX_JOURNAL_BYTES:
+                    append_capped(Path(self._journal(kind)), b"", MAX_JOURNAL_BYTES)
+
+    def prune_old_sessions(self) -> None:
+        prune(self._state / _FOLDER, MAX_AGE_SECONDS)
+
+    def _journal(self, kind: type[Fact]) -> str:
+        return f"{self._folder}/{kind.__name__}.jsonl"
