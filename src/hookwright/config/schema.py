@@ -5,11 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from hookwright.model.finding import Rule, Severity
-from hookwright.rules.standards import Standard
+from hookwright.rules.standards import Compliance, Scope, Standard
 
 FailMode = Literal["pass", "block"]
-Scope = Literal["core", "web-frontend", "web-backend", "database", "mobile", "desktop", "cli", "devops", "agentic-ai"]
-Compliance = Literal["gdpr", "pci-dss", "hipaa", "accessibility"]
 WorkflowCheck = Literal["closing_gate", "drift_warning", "scope_guard", "test_evidence"]
 SourceName = Literal["files", "git", "taskplan", "project_dir", "git_dir"]
 Words = tuple[str, ...]
@@ -34,7 +32,7 @@ class Tests(Section, frozen=True):
 
 class Standards(Section, frozen=True):
     enabled: Annotated[bool, _about("Give the model the coding standards when a session starts.")] = True
-    scopes: Annotated[tuple[Scope, ...], _about("Scopes beside core, which is always on.")] = ()
+    scopes: Annotated[tuple[Literal["core", Scope], ...], _about("Scopes beside core, which is always on.")] = ()
     compliance: Annotated[tuple[Compliance, ...], _about("Compliance standards to add.")] = ()
     custom: Annotated[tuple[Standard, ...], _about("Standards of your own.")] = ()
 

@@ -54,6 +54,7 @@ class Result(Struct, frozen=True):
     spill: Path | None = None
     """The file in which the host keeps the whole of a large output."""
     status_code: int | None = None
+    duration_ms: int | None = None
     replaceable: bool = True
     """Whether the host honours a replacement of this result."""
 

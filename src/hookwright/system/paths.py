@@ -43,3 +43,11 @@ def exists(path: str | Path) -> bool:
         return os.access(path, os.F_OK)  # Unlike `stat`, it raises nothing for the common "no".
     except ValueError:
         return False
+
+
+def working_directory() -> Path:
+    """Return this process's directory, which the agent may have deleted under us."""
+    try:
+        return Path.cwd()
+    except OSError:
+        return Path(os.sep)

@@ -163,6 +163,13 @@ class Repository:
         return absolute((read_text(self.git_dir / "commondir") or ".").strip(), self.git_dir)
 
     @cached_property
+    def hooks_folder(self) -> Path:
+        """Where git looks for hooks, by `core.hooksPath` or by default."""
+        # The last value is the one that `run` itself sets.
+        values = self.run("config", "-z", "--path", "--get-all", "core.hooksPath").split(b"\0")[:-2]
+        return absolute(os.fsdecode(values[-1]), self.root) if values else self.common_dir / "hooks"
+
+    @cached_property
     def main_clone(self) -> Repository | None:
         """The main work tree, if this is a linked one."""
         if self.common_dir == self.git_dir or self.common_dir.name != ".git":

@@ -1,0 +1,1 @@
+"""Policy: a module per check, each with a function `check(situation) -> Verdict`. `registry` lists them."""

@@ -1,0 +1,76 @@
+"""Notes what the agent's calls do, so that its work can be told from the user's. It never speaks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hookwright.checks.changes import file_changes
+from hookwright.checks.situation import Situation
+from hookwright.model.action import Delete, McpCall, Move, Run, Write
+from hookwright.model.event import Moment, ToolCall
+from hookwright.model.verdict import SILENCE, Fact, Verdict
+from hookwright.system.files import read_text
+from hookwright.system.posix import file_clock_ns
+from hookwright.workspace.authorship import (
+    CommandEnded,
+    CommandStarted,
+    WriteDone,
+    WritePlanned,
+    content_print,
+    path_print,
+    status_of,
+)
+
+_REPORTING_DELAY_MS = 2000
+
+
+def check(situation: Situation) -> Verdict:
+    event = situation.event
+    if event.call is None:
+        facts = _observe(situation)
+    elif event.moment is Moment.BEFORE_TOOL:
+        facts = _before(event.call, situation)
+    else:
+        facts = _after(event.call, situation)
+    remember = tuple(facts)
+    return Verdict(remember=remember) if remember else SILENCE
+
+
+def _observe(situation: Situation) -> Iterator[Fact]:
+    """Take the baseline once. Between turns the user edits too, and a later command may touch those same files."""
+    authorship = situation.authorship
+    if not authorship.has_baseline:
+        situation.session.prune_old_sessions()
+    elif situation.event.moment is not Moment.PROMPT or situation.event.generated:
+        return
+    if seen := authorship.observe_users_files():
+        yield seen
+
+
+def _runs_something(call: ToolCall) -> bool:
+    return any(isinstance(action, Run | McpCall) for action in call.actions)
+
+
+def _before(call: ToolCall, situation: Situation) -> Iterator[Fact]:
+    if _runs_something(call):
+        yield CommandStarted(call.id, file_clock_ns())
+        return
+    workspace = situation.workspace
+    removed = [action.path for action in situation.event.actions(Delete)]
+    removed += [action.source for action in situation.event.actions(Move)]
+    planned = dict.fromkeys(removed) | {change.path: change.after for change in file_changes(situation)}
+    for path, text in planned.items():
+        status = status_of(path)
+        before, after = content_print(workspace, read_text(path)), content_print(workspace, text)
+        yield WritePlanned(call.id, path_print(workspace, path), before, after, status.st_ctime_ns if status else 0)
+
+
+def _after(call: ToolCall, situation: Situation) -> Iterator[Fact]:
+    result, workspace = situation.event.result, situation.workspace
+    if _runs_something(call):
+        now = file_clock_ns()
+        duration = result.duration_ms if result else None
+        yield CommandEnded(call.id, now, 0 if duration is None else now - (duration + _REPORTING_DELAY_MS) * 10**6)
+    elif result and not result.failed:
+        for write in situation.event.actions(Write):
+            yield WriteDone(call.id, path_print(workspace, write.path), content_print(workspace, read_text(write.path)))

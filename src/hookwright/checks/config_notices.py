@@ -1,0 +1,27 @@
+"""Tells the user, once in a session, of settings that are invalid or wait for trust."""
+
+from __future__ import annotations
+
+from hookwright.checks.situation import Situation
+from hookwright.model.verdict import SILENCE, Fact, Verdict
+from hookwright.system.text import printable, shorten
+
+_MOST_LISTED = 5
+
+
+class Told(Fact, frozen=True):
+    notice: str
+
+
+def check(situation: Situation) -> Verdict:
+    settings = situation.settings
+    notices = [f"Hookwright config: {shorten(printable(problem), 400)}" for problem in settings.problems]
+    if keys := ", ".join(dict.fromkeys(request.key for request in settings.waiting)):
+        notices.append(f"Hookwright: this project's {keys} will take effect only after you run `hookwright trust`.")
+    told = set(situation.session.recall(Told))
+    facts = {notice: Told(situation.workspace.fingerprint(notice)) for notice in notices}
+    fresh = {notice: fact for notice, fact in facts.items() if fact not in told}
+    if not fresh:
+        return SILENCE
+    more = ["Hookwright config: run `hookwright config` to see the rest."] if len(fresh) > _MOST_LISTED else []
+    return Verdict(notices=(*list(fresh)[:_MOST_LISTED], *more), rules=("config",), remember=tuple(fresh.values()))

@@ -1,0 +1,109 @@
+"""Puts to the user any change to the files that the guard stands on. Reading them is free."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import hookwright
+from hookwright.checks.changes import all_actions, changed_paths
+from hookwright.checks.situation import Situation
+from hookwright.checks.wording import shown
+from hookwright.hosts.fields import strings_in
+from hookwright.model.action import Delete, McpCall, Move
+from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
+from hookwright.system.paths import absolute, exists, is_inside, real, upwards
+from hookwright.workspace.git import GitError
+from hookwright.workspace.project import Workspace
+
+RULE = "self-protection"
+
+_CONFIG = "Hookwright's configuration"
+_SETTINGS = "an agent's hook settings"
+_GIT_HOOKS = "git's hooks"
+_GUARDED = {
+    "hookwright.toml": _CONFIG,
+    "workflowhooker.toml": _CONFIG,
+    ".vcp/config.json": _CONFIG,
+    ".claude/settings.json": _SETTINGS,
+    ".claude/settings.local.json": _SETTINGS,
+    ".claude/skills/hookwright": _SETTINGS,
+    ".codex/hooks.json": _SETTINGS,
+    ".codex/config.toml": _SETTINGS,
+    ".kimi-code/config.toml": _SETTINGS,
+    ".gemini/settings.json": _SETTINGS,
+    ".git/hooks": _GIT_HOOKS,
+    ".git/config": _GIT_HOOKS,
+}
+_MOVED_HOMES = {
+    "CLAUDE_CONFIG_DIR": ".claude/",
+    "CODEX_HOME": ".codex/",
+    "KIMI_CODE_HOME": ".kimi-code/",
+}
+_HOOK_NAMES = frozenset({"pre-commit", "pre-merge-commit", "commit-msg", "prepare-commit-msg", "pre-push"})
+_MCP_CHANGES = r"(?i)write|edit|create|update|delete|remove|move|rename|replace|append|patch|insert|save"
+_PACKAGE = Path(hookwright.__file__).parent
+
+
+def check(situation: Situation) -> Verdict:
+    workspace = situation.workspace
+    actions = all_actions(situation)
+    removed = {action.path for action in actions if isinstance(action, Delete)}
+    removed |= {action.source for action in actions if isinstance(action, Move)}
+    reasons = [
+        f"{RULE}: {shown(workspace.name_of(path))} holds {what}. Only the user may change that, so leave it to them."
+        for path in dict.fromkeys([*changed_paths(actions), *_mcp_paths(situation)])
+        if (what := _guarded(path, situation) or _guarded(real(path), situation))
+        or (path in removed and (what := _guarded_below(path, workspace)))
+    ]
+    if not reasons:
+        return SILENCE
+    return Verdict(decision=Decision.ASK, evidence=Evidence.FINDING, reasons=tuple(reasons[:5]), rules=(RULE,))
+
+
+def _mcp_paths(situation: Situation) -> Iterator[Path]:
+    for call in situation.event.actions(McpCall):
+        if re.search(_MCP_CHANGES, call.tool):
+            named = {key: value for key, value in call.arguments.items() if re.search("(?i)path|file|source|dest", key)}
+            yield from (absolute(name, situation.event.cwd) for name in strings_in(named) if "\n" not in name)
+
+
+def _guarded(path: Path, situation: Situation) -> str | None:
+    workspace = situation.workspace
+    if any(is_inside(path, folder) for folder in (workspace.folders.config, workspace.folders.state)):
+        return "Hookwright's configuration or state"
+    if is_inside(path, _PACKAGE):
+        return "Hookwright's own code or rules"
+    if path in situation.settings.files:
+        return _CONFIG
+    if workspace.is_temporary(path) and not is_inside(workspace.root, path.parent):
+        return None
+    spelled = f"{path.as_posix().lower()}/"  # Some file systems ignore letter case.
+    for variable, usual in _MOVED_HOMES.items():
+        if moved := workspace.env.get(variable):
+            spelled = spelled.replace(f"{Path(moved).as_posix().lower()}/", f"/{usual}")
+    named = next((what for name, what in _GUARDED.items() if f"/{name}/" in spelled), None)
+    return named or (_GIT_HOOKS if path.name in _HOOK_NAMES and path.parent == _hooks_folder(workspace) else None)
+
+
+def _guarded_below(folder: Path, workspace: Workspace) -> str | None:
+    """Removing a folder such as `.claude` takes the guarded files with it."""
+    if any(is_inside(own, folder) and exists(own) for own in (workspace.folders.config, workspace.folders.state)):
+        return "Hookwright's configuration or state"
+    if not os.path.isdir(folder):
+        return None
+    for base in (*upwards(workspace.root), workspace.folders.home):
+        for name, what in _GUARDED.items():
+            if is_inside(base / name, folder) and exists(base / name):
+                return what
+    return None
+
+
+def _hooks_folder(workspace: Workspace) -> Path | None:
+    if repository := workspace.repository:
+        with suppress(GitError):
+            return repository.hooks_folder
+    return None

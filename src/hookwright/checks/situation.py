@@ -1,0 +1,31 @@
+"""All that a check may know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from hookwright.config.settings import Settings
+from hookwright.hosts.contract import Capabilities
+from hookwright.model.event import Event
+from hookwright.workspace.authorship import Authorship
+from hookwright.workspace.project import Workspace
+from hookwright.workspace.session import Session
+
+T = TypeVar("T")
+
+
+class Situation:
+    def __init__(self, event: Event, host: Capabilities, settings: Settings, workspace: Workspace) -> None:
+        self.event, self.host, self.settings, self.workspace = event, host, settings, workspace
+        self.config = settings.config
+        self.session = Session(workspace.folders.state, event.session)
+        self.authorship = Authorship(workspace, self.session)
+        self._known: dict[Callable[[Situation], Any], Any] = {}
+
+    def once(self, derive: Callable[[Situation], T]) -> T:
+        """Work something out for the first check that needs it, and keep it for the others."""
+        if derive not in self._known:
+            self._known[derive] = derive(self)
+        known: T = self._known[derive]
+        return known

@@ -1,0 +1,94 @@
+"""Which findings the user, the project or a comment has asked us to leave out."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
+
+from hookwright.config.loosening import CONTENT_FAMILIES
+from hookwright.config.settings import Settings
+from hookwright.model.finding import Finding, Lines, Rule, at_least
+from hookwright.system.text import counted
+
+_INLINE_KEYWORD = "hookwright:"
+_INLINE = r"(?:#|//|/\*|--|;|<!--)\s*hookwright:\s*ignore\[([^\]\n]{1,200})\][ \t:-]*(?=\w[^\n]{2})"
+
+
+class Sorted(Struct, frozen=True):
+    reported: list[Finding]
+    suppressed: list[Finding]
+    """By the config, whether by a list or by `severity`."""
+    commented: list[Finding]
+    """By an inline comment."""
+
+
+def names_rule(entry: str, rule: Rule) -> bool:
+    entry = entry.strip().lower()
+    return entry in (rule.family, f"cwe-{rule.cwe}") or fnmatchcase(rule.id, entry)
+
+
+def is_ignored(rule: Rule, settings: Settings) -> bool:
+    unavailable = () if rule.family in CONTENT_FAMILIES else settings.content_only
+    return any(names_rule(entry, rule) for entry in settings.config.ignore if entry not in unavailable)
+
+
+def matches_globs(name: str, globs: tuple[str, ...]) -> bool:
+    """Match a path, relative to the project, as a .gitignore would."""
+    return bool(globs) and bool(_glob_spec(globs).match_file(name))
+
+
+@lru_cache(maxsize=32)
+def _glob_spec(globs: tuple[str, ...]) -> Any:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(globs)
+
+
+def sort_out(findings: list[Finding], text: str, name: str, settings: Settings) -> Sorted:
+    """Sort the findings in one text. `name` is its file's; in a text that is no file, comments suppress nothing."""
+    outcome = Sorted([], [], [])
+    config = settings.config
+    excluded = bool(findings and name) and matches_globs(name, config.exclude)
+    lines = Lines(text) if findings and name and _INLINE_KEYWORD in text else None
+    for finding in findings:
+        rule = finding.rule
+        of_content = rule.family in CONTENT_FAMILIES
+        if of_content and not at_least(rule.severity, config.severity):
+            if at_least(rule.severity, "medium"):  # Nobody needs telling that the default holds.
+                outcome.suppressed.append(finding)
+        elif is_ignored(rule, settings) or (of_content and excluded):
+            outcome.suppressed.append(finding)
+        elif of_content and lines and _has_comment(finding, lines):
+            outcome.commented.append(finding)
+        else:
+            outcome.reported.append(finding)
+    return outcome
+
+
+def inline_comments(text: str) -> Counter[str]:
+    """Count the entries of a text's suppression comments."""
+    found = re.findall(_INLINE, text) if _INLINE_KEYWORD in text else []
+    return Counter(entry.strip().lower() for entries in found for entry in entries.split(","))
+
+
+def _has_comment(finding: Finding, lines: Lines) -> bool:
+    """A comment counts on the finding's first or last line, or on a line of its own just above."""
+    first, last = lines.position(finding.start)[0], lines.position(max(finding.end - 1, finding.start))[0]
+    above = lines.lines[first - 2] if first > 1 else ""
+    nearby = [lines.lines[first - 1], lines.lines[last - 1], above if re.match(_INLINE, above.lstrip(' \t"{')) else ""]
+    return any(names_rule(entry, finding.rule) for line in nearby for entry in inline_comments(line))
+
+
+def announcement(rules: Iterable[Rule]) -> tuple[str, ...]:
+    """Tell the user what was suppressed, one rule for each finding."""
+    counts = Counter(rule.label for rule in rules)
+    if not counts:
+        return ()
+    listed = ", ".join(label if count == 1 else f"{label} ({count})" for label, count in counts.items())
+    return (f"Hookwright suppressed {counted(counts.total(), 'finding')}, as configured: {listed}.",)

@@ -1,0 +1,1 @@
+"""The one path: payload, event, checks, verdict, reply."""

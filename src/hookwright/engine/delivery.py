@@ -1,0 +1,52 @@
+"""Holds back the texts that a host cannot take at this moment, until one at which it can."""
+
+from __future__ import annotations
+
+import os
+
+from msgspec.structs import replace
+
+from hookwright.checks.situation import Situation
+from hookwright.model.event import Moment
+from hookwright.model.verdict import Fact, Verdict
+from hookwright.system.text import shorten
+
+
+class Held(Fact, frozen=True):
+    id: str
+    text: str
+    for_user: bool
+
+
+class Delivered(Fact, frozen=True):
+    id: str
+
+
+def deliverable(verdict: Verdict, situation: Situation) -> Verdict:
+    host, moment = situation.host, situation.event.moment
+    takes = {False: moment in host.context_at, True: moment in host.notices_at}
+    texts = {False: list(verdict.context), True: list(verdict.notices)}
+    facts: list[Fact] = []
+    for for_user in (False, True):
+        if not takes[for_user]:
+            facts += [Held(os.urandom(8).hex(), text, for_user) for text in texts[for_user]]
+            texts[for_user] = []
+    for held in _waiting(situation) if moment is not Moment.BEFORE_TOOL else ():
+        if takes[held.for_user]:
+            texts[held.for_user].append(held.text)
+            facts.append(Delivered(held.id))
+    if not (facts or verdict.context):
+        return verdict
+    context = shorten("\n".join(dict.fromkeys(texts[False])), host.context_limit)
+    return replace(
+        verdict,
+        context=(context,) if context else (),
+        notices=tuple(dict.fromkeys(texts[True])),
+        remember=(*verdict.remember, *facts),
+    )
+
+
+def _waiting(situation: Situation) -> list[Held]:
+    held = situation.session.recall(Held)
+    delivered = {fact.id for fact in situation.session.recall(Delivered)} if held else set()
+    return [fact for fact in held if fact.id not in delivered]

@@ -1,0 +1,59 @@
+"""The failure table: what a fault of our own means at each moment."""
+
+from __future__ import annotations
+
+from hookwright.checks.registry import Check, Role
+from hookwright.checks.situation import Situation
+from hookwright.engine.request import Request
+from hookwright.hosts import host_named
+from hookwright.model.event import Event, Moment
+from hookwright.model.verdict import Decision, Evidence, Replacement, Reply, Verdict
+from hookwright.system.faults import Fault
+
+_ROLES = {Moment.BEFORE_TOOL: Role.HARD, Moment.AFTER_TOOL: Role.RESULT}
+
+
+def of_check(check: Check, fault: Fault, situation: Situation) -> Verdict:
+    label = f"failure/{check.name} {fault.origin}".strip()
+    if check.role is Role.HARD:
+        reason = (
+            f"This call could not be judged because {fault.cause}, so it is refused. "
+            "Try a smaller or simpler call. `hookwright doctor` checks the installation."
+        )
+        final = check.name == "action_guard"
+        return Verdict(decision=Decision.DENY, final=final, evidence=Evidence.UNKNOWN, reasons=(reason,), rules=(label,))
+    if check.role is Role.RESULT:
+        return _of_results(fault, label, situation.config.results.fail_mode)
+    return Verdict(evidence=Evidence.UNKNOWN, rules=(label,))
+
+
+def of_everything(fault: Fault, situation: Situation) -> Verdict:
+    """Answer for all the checks of an event at once, as when the process that ran them was lost."""
+    return of_check(Check("engine", _ROLES.get(situation.event.moment, Role.ADVISORY)), fault, situation)
+
+
+def _of_results(fault: Fault, label: str, fail_mode: str) -> Verdict:
+    from hookwright.results.stage import not_inspected
+
+    outcome = not_inspected(f"cleaning stopped because {fault.cause}", fail_mode)
+    return Verdict(
+        evidence=Evidence.UNKNOWN,
+        rules=(label,),
+        replacement=Replacement(outcome.texts, whole=True) if outcome.texts else None,
+        context=outcome.context,
+        notices=outcome.notices,
+    )
+
+
+def unreadable(request: Request, fault: Fault) -> Reply:
+    host = host_named(request.host)
+    moment = host.EVENTS.get(request.event, Moment.OTHER)
+    event = Event(moment=moment, name=request.event, host=request.host, cwd=request.cwd)
+    message = f"Hookwright could not read this hook's payload because {fault.cause}"
+    if moment is Moment.BEFORE_TOOL:
+        return host.render(event, Verdict(decision=Decision.DENY, reasons=(f"{message}, so the call is refused.",)), {})
+    notice = f"{message}, so nothing was checked."
+    # Where the event is not known either, only a host that takes notices at most moments is sure to show one.
+    if (Moment.STOP if moment is Moment.OTHER else moment) in host.CAPABILITIES.notices_at:
+        return host.render(event, Verdict(notices=(notice,)), {})
+    return Reply(stderr=notice + "\n")

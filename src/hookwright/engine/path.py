@@ -1,0 +1,110 @@
+"""From a request to its reply, inside the error boundary."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from hookwright.checks.registry import CHECKS, Check
+from hookwright.checks.situation import Situation
+from hookwright.config.settings import load_settings
+from hookwright.engine import failures
+from hookwright.engine.delivery import deliverable
+from hookwright.engine.request import Request, read_payload
+from hookwright.hosts import host_named, identify, is_guest
+from hookwright.hosts.contract import Capabilities, Host, Payload
+from hookwright.hosts.degrade import degrade
+from hookwright.hosts.fields import text_at
+from hookwright.model.event import Event, Moment
+from hookwright.model.timing import allowed_seconds
+from hookwright.model.verdict import SILENCE, Decision, Reply, Verdict, combine
+from hookwright.system.faults import Fault, attempt, overrun
+from hookwright.system.folders import folders_of
+from hookwright.system.paths import absolute
+from hookwright.system.posix import alarm
+from hookwright.workspace.logs import note_call
+from hookwright.workspace.project import Workspace, project_around
+
+from msgspec.structs import replace
+
+_NO_DEADLINE = float("inf")
+_GUEST_REPLY = Reply(stdout="{}\n")  # Cursor may read an empty reply as a failure.
+
+Judge = Callable[[Situation], Verdict]
+
+
+def answer(request: Request, judge: Judge | None = None) -> Reply:
+    """Never raises, whatever the payload. `judge` takes the place of the checks."""
+    started = time.monotonic()
+    payload = attempt(partial(read_payload, request.payload), _NO_DEADLINE)
+    if isinstance(payload, Fault):
+        return failures.unreadable(request, payload)
+    name = identify(payload, request.host)
+    if name == "claude" and is_guest(payload):
+        return _GUEST_REPLY
+    reply = attempt(partial(_answer, request, payload, host_named(name), started, judge or run_checks), _NO_DEADLINE)
+    if isinstance(reply, Fault):
+        return failures.unreadable(replace(request, host=name, event=_event_name(request, payload)), reply)
+    return reply
+
+
+def _event_name(request: Request, payload: Payload) -> str:
+    return text_at(payload, "hook_event_name") or request.event
+
+
+def _answer(request: Request, payload: Payload, host: Host, started: float, judge: Judge) -> Reply:
+    cwd = absolute(text_at(payload, "cwd").replace("\0", ""), request.cwd)
+    event = host.parse(_event_name(request, payload), payload, cwd)
+    if event.moment is Moment.OTHER:
+        return Reply()
+    situation = situation_of(request, event, host.CAPABILITIES, started)
+    verdict = attempt(partial(judge, situation), _NO_DEADLINE)
+    if isinstance(verdict, Fault):
+        verdict = failures.of_everything(verdict, situation)
+    verdict = _settle(verdict, situation, started)
+    return host.render(event, verdict, payload) if verdict is not SILENCE else Reply()
+
+
+def situation_of(request: Request, event: Event, host: Capabilities, started: float) -> Situation:
+    overrides = request.overrides
+    folders = folders_of(request.env, overrides.state_dir)
+    declared = request.env.get(host.project_variable)
+    root = overrides.project_dir or (
+        absolute(declared, event.cwd) if declared else project_around(event.cwd, folders.home)
+    )
+    settings = load_settings(root, folders, overrides.config)
+    seconds = allowed_seconds(event.moment, sum(script.timeout for script in settings.config.results.transform))
+    if overrides.session_id:
+        event = replace(event, session=overrides.session_id)
+    return Situation(event, host, settings, Workspace(root, request.env, folders, started + seconds))
+
+
+def run_checks(situation: Situation) -> Verdict:
+    with alarm(situation.workspace.deadline - time.monotonic(), overrun):
+        return combine([_run(check, situation) for check in CHECKS[situation.event.moment] if check.applies(situation)])
+
+
+def _run(check: Check, situation: Situation) -> Verdict:
+    verdict = attempt(partial(check.run, situation), situation.workspace.deadline)
+    return failures.of_check(check, verdict, situation) if isinstance(verdict, Fault) else verdict
+
+
+def _settle(verdict: Verdict, situation: Situation, started: float) -> Verdict:
+    """Fit the verdict to the host, and make its side effects."""
+    event, workspace = situation.event, situation.workspace
+    verdict, code = degrade(verdict, event), ""
+    if verdict.decision:
+        from hookwright.engine.refusals import with_way_forward
+
+        verdict, code = with_way_forward(verdict, situation)
+    if verdict.decision is Decision.DENY:  # These speak of a call that will not happen.
+        verdict = replace(verdict, rewritten_input=None, context=())
+    if verdict.rules or verdict.context or verdict.notices or verdict.rework or situation.config.debug:
+        from hookwright.engine.records import record
+
+        attempt(partial(record, verdict, code, situation, time.monotonic() - started), _NO_DEADLINE)
+    verdict = deliverable(verdict, situation)
+    situation.session.remember(verdict.remember)
+    note_call(workspace.folders.state, event.host, workspace.root)
+    return verdict

@@ -1,0 +1,36 @@
+"""Gives a stopped call its heading and its code, or lets it through if the user has allowed that code."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from hookwright.checks.situation import Situation
+from hookwright.engine.records import describe_call, masked
+from hookwright.model.verdict import Decision, Verdict
+from hookwright.workspace.allowances import Allowances, Refusal
+
+_HEADINGS = {Decision.DENY: "Hookwright refused this call.", Decision.ASK: "Hookwright wants the user's yes for this call."}
+_LONGEST_CALL = 20_000
+
+
+def with_way_forward(verdict: Verdict, situation: Situation) -> tuple[Verdict, str]:
+    """Return the verdict, and its code if it has one."""
+    reasons = tuple(masked(reason, situation) for reason in verdict.reasons)
+    lines = (_HEADINGS[verdict.decision], *(f"- {reason}" for reason in reasons))
+    call, workspace = situation.event.call, situation.workspace
+    if verdict.final or call is None:
+        return replace(verdict, reasons=lines), ""
+    # The actions, not the input: a retry is the same call even if the model describes it anew.
+    identity = workspace.fingerprint(repr((workspace.root, call.input if call.malformed else call.actions)), 32)
+    allowances = Allowances(workspace.folders.state)
+    refusal = Refusal(identity, str(workspace.root), describe_call(situation, _LONGEST_CALL), reasons)
+    if allowances.use(identity):
+        notices = (*verdict.notices, f"Hookwright let a call through once, as you allowed ({refusal.code}).")
+        return replace(verdict, decision=Decision.ALLOW, reasons=(), notices=notices), refusal.code
+    with suppress(OSError):
+        allowances.record(refusal)
+        way = f"If the user wants exactly this call, they (not the agent) can run: hookwright allow {refusal.code}"
+        return replace(verdict, reasons=(*lines, way)), refusal.code
+    return replace(verdict, reasons=lines), ""

@@ -1,0 +1,71 @@
+"""A hook call as it reaches the engine, which never looks at its own process's environment or directory."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from hookwright.hosts.contract import Payload
+from hookwright.model.finding import UninspectableError
+from hookwright.model.limits import MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH, MEGABYTE
+from hookwright.system.text import encoding_of
+
+
+class Overrides(Struct, frozen=True):
+    """The global options."""
+
+    config: Path | None = None
+    state_dir: Path | None = None
+    project_dir: Path | None = None
+    session_id: str | None = None
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    payload: bytes | Payload
+    host: str
+    event: str = ""
+    """The event that the hook was wired to. It decides the reply to a payload that cannot be read."""
+    env: Mapping[str, str]
+    cwd: Path
+    overrides: Overrides = Overrides()
+
+
+def read_payload(payload: bytes | Payload) -> Payload:
+    """Raises `UninspectableError` with the cause."""
+    try:
+        value = _decode(payload) if isinstance(payload, bytes) else json.loads(json.dumps(payload, default=_plain))
+    except RecursionError:
+        raise UninspectableError("it is nested too deeply") from None
+    except (ValueError, TypeError):
+        raise UninspectableError("it is not valid JSON") from None
+    if not isinstance(value, dict):
+        raise UninspectableError("it is not a JSON object")
+    if _deeper_than(value, MAX_PAYLOAD_DEPTH):
+        raise UninspectableError("it is nested too deeply")
+    return value
+
+
+def _plain(value: object) -> object:
+    return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def _decode(data: bytes) -> Any:
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise UninspectableError(f"it is larger than {MAX_PAYLOAD_BYTES // MEGABYTE} MB")
+    # PowerShell pipes text with a byte order mark. The standard parser, unlike faster ones, takes lone surrogates.
+    encoding = None if data.startswith(b'{"') else encoding_of(data)
+    return json.loads(data.decode(encoding if encoding and encoding != "latin-1" else "utf-8", errors="replace"))
+
+
+def _deeper_than(value: Any, limit: int) -> bool:
+    level = [value]
+    for _ in range(limit):
+        members = (item for part in level for item in (part.values() if type(part) is dict else part))
+        level = [item for item in members if type(item) is dict or type(item) is list]
+        if not level:
+            return False
+    return True

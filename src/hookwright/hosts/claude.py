@@ -1,0 +1,150 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from hookwright.hosts import claude_results, replies
+from hookwright.hosts.contract import Capabilities, Payload
+from hookwright.hosts.fields import Arguments, Tools, table_at, task_update, text_at, tool_call
+from hookwright.model.action import CellEdit, Fetch, Overwrite, PlanTasks, Read, Run, Search, Task, Write
+from hookwright.model.event import Event, Moment, Result, ToolCall
+from hookwright.model.timing import host_timeout
+from hookwright.model.verdict import Decision, Reply, Verdict
+
+CAPABILITIES = Capabilities(
+    title="Claude Code",
+    asks=True,
+    rewrites_input=True,
+    replaces_results=True,
+    context_at=frozenset({Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL}),
+    notices_at=frozenset(Moment) - {Moment.OTHER},
+    project_variable="CLAUDE_PROJECT_DIR",
+    blind_spots=(
+        "The output of a failed call is cleaned only by our mod, which loads once the project is trusted.",
+        "Files mentioned with @, nested CLAUDE.md files, skill text, Monitor output and the results of background "
+        "subagents reach the model without passing a result hook.",
+        "WebFetch gives the page to a side model first; we see only its summary.",
+        "A slower hook that also replaces a result undoes ours.",
+        "Started in a subfolder, it does not load the project's hooks: use `init --user`.",
+    ),
+)
+
+SKILL_COMMAND = "PreSkillShellCommand"
+FAILURE = "PostToolUseFailure"
+MOD_FAILURE = "ModToolFailure"
+"""Sent by our mod, with the fields of `FAILURE`. The answer is `{"text": ...}` for the model, or nothing."""
+
+EVENTS = {
+    "SessionStart": Moment.SESSION_START,
+    "UserPromptSubmit": Moment.PROMPT,
+    "PreToolUse": Moment.BEFORE_TOOL,
+    SKILL_COMMAND: Moment.BEFORE_TOOL,
+    "PostToolUse": Moment.AFTER_TOOL,
+    FAILURE: Moment.AFTER_TOOL,
+    "PreCompact": Moment.BEFORE_COMPACT,
+    "Stop": Moment.STOP,
+}
+
+_GENERATED_PROMPTS = ("<task-notification", "<system-reminder", "<teammate-message", "<channel")
+
+
+def _notebook_edit(given: Arguments) -> Write:
+    mode = given.text("edit_mode", default="")
+    edit = CellEdit(
+        cell_id=given.text("cell_id", default=""),
+        source=given.text("new_source", default=""),
+        mode="insert" if mode == "insert" else "delete" if mode == "delete" else "replace",
+        cell_type=given.text("cell_type", default=""),
+    )
+    return Write(given.path("notebook_path"), (edit,))
+
+
+def _run(given: Arguments) -> Run:
+    return Run(given.text("command"), given.cwd)
+
+
+FILE_TOOLS: Tools = {
+    "Write": lambda given: Write(given.path("file_path"), (Overwrite(given.text("content")),)),
+    "Edit": lambda given: Write(given.path("file_path"), (given.substitute(),)),
+    "MultiEdit": lambda given: Write(given.path("file_path"), tuple(e.substitute() for e in given.items("edits"))),
+    "NotebookEdit": _notebook_edit,
+}
+OTHER_TOOLS: Tools = {
+    "Bash": _run,
+    "Monitor": _run,
+    "Read": lambda given: Read(given.path("file_path")),
+    "Grep": lambda given: Search(given.path("path", default="."), given.text("pattern")),
+    "WebFetch": lambda given: Fetch(given.text("url")),
+    "WebSearch": lambda given: Fetch(given.text("query")),
+    "TodoWrite": lambda given: given.task_list("todos"),
+    "TaskUpdate": task_update,
+}
+
+
+def parse(name: str, payload: Payload, cwd: Path) -> Event:
+    moment = Moment.AFTER_TOOL if name == MOD_FAILURE else EVENTS.get(name, Moment.OTHER)
+    at_tool = moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+    prompt = text_at(payload, "prompt")
+    return Event(
+        moment=moment,
+        name=name,
+        host="claude",
+        session=text_at(payload, "session_id"),
+        cwd=cwd,
+        call=_call(payload, cwd) if at_tool else None,
+        result=_result(name, payload) if moment is Moment.AFTER_TOOL else None,
+        prompt=prompt,
+        generated=prompt.lstrip().startswith(_GENERATED_PROMPTS),
+        source=text_at(payload, "source"),
+        reworking=payload.get("stop_hook_active") is True,
+        can_ask=name != SKILL_COMMAND and payload.get("permission_mode") != "bypassPermissions",
+    )
+
+
+def _call(payload: Payload, cwd: Path) -> ToolCall:
+    call = tool_call(payload, cwd, FILE_TOOLS, OTHER_TOOLS)
+    # A new task gets its id only in the result.
+    if call.name == "TaskCreate" and (task := table_at(table_at(payload, "tool_response"), "task")):
+        return replace(call, actions=(PlanTasks((Task(str(task.get("id")), open=True),), whole=False),))
+    return call
+
+
+def _result(name: str, payload: Payload) -> Result:
+    duration = payload.get("duration_ms")
+    if name == "PostToolUse":
+        result = claude_results.read(payload)
+    else:
+        result = Result((text_at(payload, "error"),), failed=True, replaceable=name == MOD_FAILURE)
+    return replace(result, duration_ms=duration if isinstance(duration, int) else None)
+
+
+def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
+    if event.name == MOD_FAILURE:
+        return _for_the_mod(verdict)
+    if event.name == SKILL_COMMAND:
+        return replies.by_exit_code(verdict.reasons) if verdict.decision else replies.NOTHING
+    if verdict.rework:
+        return replies.as_json(event, verdict, {}, decision="block", reason=replies.joined(verdict.rework))
+    specific: dict[str, Any] = {"updatedInput": verdict.rewritten_input}
+    if verdict.decision:
+        specific["permissionDecision"] = "deny" if verdict.decision is Decision.DENY else "ask"
+        specific["permissionDecisionReason"] = replies.joined(verdict.reasons)
+    if verdict.replacement:
+        specific["updatedToolOutput"] = claude_results.replaced(payload, verdict.replacement)
+    return replies.as_json(event, verdict, specific)
+
+
+def _for_the_mod(verdict: Verdict) -> Reply:
+    if verdict.replacement is None:
+        return replies.NOTHING
+    return Reply(stdout=json.dumps({"text": replies.joined([*verdict.replacement.texts, *verdict.context])}) + "\n")
+
+
+def hook_entry(event: str, command: str, *, fail_closed: bool) -> dict[str, Any]:
+    on_failure = "block" if fail_closed and event == "PreToolUse" else None
+    return replies.command_entry(command, host_timeout(EVENTS[event]), onFailure=on_failure)

@@ -1,0 +1,114 @@
+"""Claude Code's tool results. A replacement that lacks the tool's own shape lets the original through, silently."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from hookwright.hosts.contract import Payload
+from hookwright.hosts.fields import as_text, table_at, text_at
+from hookwright.model.event import Attachment, Result
+from hookwright.model.verdict import Replacement
+
+SPILL_KEYS = ("persistedOutputPath", "persistedOutputSize")
+_NOT_TEXT = frozenset({"base64", "backgroundOutputPath", "usage", "toolsUsed", *SPILL_KEYS})
+_STRUCTURE = frozenset(
+    {"type", "mode", "status", "cellType", "cell_type", "old_cell_type", "cell_id", "edit_mode", "output_type"}
+    | {"language", "notText", "exitMeaning", "codeText", "media_type", "mimeType", "backgroundTaskId", "taskId"}
+    | {"agentId", "agentType", "resolvedModel", "harnessSectionHash"}
+)
+_LONGEST_STRUCTURE = 32
+_ECHOES = frozenset({"filePath", "notebook_path", "url", "query", "prompt"})
+_BINARY_BLOCKS = ("image", "audio", "document")
+
+
+def read(payload: Payload) -> Result:
+    response = table_at(payload, "tool_response")
+    texts: list[str] = []
+
+    def collect(text: str) -> str:
+        texts.append(text)
+        return text
+
+    _map_texts(payload, collect)
+    spill, code = text_at(response, SPILL_KEYS[0]), response.get("code")
+    unfinished = response.get("backgroundTaskId") or response.get("interrupted")
+    return Result(
+        texts=tuple(texts),
+        attachments=_attachments(payload.get("tool_response")),
+        failed=None if unfinished else False,
+        spill=Path(spill) if spill else None,
+        status_code=code if isinstance(code, int) else None,
+    )
+
+
+def replaced(payload: Payload, replacement: Replacement) -> Any:
+    if replacement.whole:
+        return _only(payload, "\n".join(replacement.texts))
+    texts = iter(replacement.texts)
+    response = _map_texts(payload, lambda _: next(texts))
+    return _without_spill(response) if replacement.hide_spill else response
+
+
+def _only(payload: Payload, text: str) -> Any:
+    """Return a result of the tool's shape that says nothing but the text."""
+    tool, response = text_at(payload, "tool_name"), payload.get("tool_response")
+    if tool.startswith("mcp__") or not isinstance(response, dict):
+        return text if isinstance(response, str) else [{"type": "text", "text": text}]
+    if tool == "Read":
+        lines = text.count("\n") + 1
+        path = text_at(table_at(response, "file"), "filePath") or text_at(table_at(payload, "tool_input"), "file_path")
+        file = {"filePath": path, "content": text, "numLines": lines, "startLine": 1, "totalLines": lines}
+        return {"type": "text", "file": file}
+    if "stdout" in response:
+        return _without_spill({**response, "stdout": text, "stderr": "", "isImage": False})
+    blank = _map_texts(payload, lambda _: "")
+    if main := next((key for key in ("content", "result") if isinstance(response.get(key), str)), None):
+        return {**blank, main: text}
+    texts = iter([text])
+    return _map_texts(payload, lambda _: next(texts, ""))
+
+
+def _without_spill(response: Any) -> Any:
+    return {k: v for k, v in response.items() if k not in SPILL_KEYS} if isinstance(response, dict) else response
+
+
+def _map_texts(payload: Payload, change: Callable[[str], str]) -> Any:
+    """Copy the response with each of its text fields changed."""
+    response = payload.get("tool_response")
+    if text_at(payload, "tool_name").startswith("mcp__") and isinstance(response, dict):
+        return _as_before(change(as_text(response)))  # As one text, so that a value is seen with its key.
+    given = table_at(payload, "tool_input").values()
+
+    def walk(value: Any, key: str) -> Any:
+        if key in _NOT_TEXT:
+            return value
+        if isinstance(value, dict):
+            binary = value.get("type") in _BINARY_BLOCKS or value.get("isImage") is True
+            return value if binary else {name: walk(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [walk(item, key) for item in value]
+        if not isinstance(value, str) or (key in _STRUCTURE and len(value) <= _LONGEST_STRUCTURE):
+            return value
+        return value if key in _ECHOES and value in given else change(value)
+
+    return walk(response, "")
+
+
+def _as_before(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def _attachments(response: Any) -> tuple[Attachment, ...]:
+    if isinstance(response, dict):
+        file = table_at(response, "file")
+        media_type = "application/pdf" if response.get("type") == "pdf" else text_at(file, "type")
+        return (Attachment(media_type, text_at(file, "base64")),) if text_at(file, "base64") else ()
+    blocks = [block for block in response if isinstance(block, dict)] if isinstance(response, list) else []
+    sources = [table_at(block, "source") or block for block in blocks if block.get("type") in _BINARY_BLOCKS]
+    return tuple(Attachment(text_at(s, "media_type") or text_at(s, "mimeType"), text_at(s, "data")) for s in sources)

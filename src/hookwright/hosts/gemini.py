@@ -1,0 +1,127 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from hookwright.hosts import replies
+from hookwright.hosts.contract import Capabilities, Payload
+from hookwright.hosts.fields import Tools, as_text, table_at, text_at, tool_call
+from hookwright.model.action import Fetch, Overwrite, Read, Run, Search, Write
+from hookwright.model.event import Attachment, Event, Moment, Result
+from hookwright.model.timing import host_timeout
+from hookwright.model.verdict import Reply, Verdict
+
+CAPABILITIES = Capabilities(
+    title="Gemini CLI",
+    asks=False,  # A question hangs a headless run, and the payload does not say whether this is one.
+    rewrites_input=True,
+    replaces_results=True,
+    context_at=frozenset({Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL}),
+    notices_at=frozenset(Moment) - {Moment.OTHER},
+    project_variable="GEMINI_PROJECT_DIR",
+    blind_spots=(
+        "A cleaned result arrives in the result's error field, headed by a line that says how the tool really ended.",
+        "Files mentioned with @ and GEMINI.md files reach the model without passing a result hook.",
+        "If the hook crashes or times out, the call runs.",
+    ),
+)
+
+# PreCompress is left out: it fires on every request to the model.
+EVENTS = {
+    "SessionStart": Moment.SESSION_START,
+    "BeforeAgent": Moment.PROMPT,
+    "BeforeTool": Moment.BEFORE_TOOL,
+    "AfterTool": Moment.AFTER_TOOL,
+    "AfterAgent": Moment.STOP,
+}
+
+_OPEN, _CLOSE = "<untrusted_context>\n", "\n</untrusted_context>"
+_SHELL_FAILURE = re.compile(r"^(?:Exit Code: -?[1-9]|Signal: |Command was (?:automatically )?cancelled)", re.MULTILINE)
+_TRAILER_CHARACTERS = 200
+
+FILE_TOOLS: Tools = {
+    "write_file": lambda given: Write(given.path("file_path"), (Overwrite(given.text("content")),)),
+    "replace": lambda given: Write(given.path("file_path"), (given.substitute(),)),
+}
+OTHER_TOOLS: Tools = {
+    "run_shell_command": lambda given: Run(given.text("command"), given.path("dir_path", default=".")),
+    "read_file": lambda given: Read(given.path("file_path")),
+    "grep_search": lambda given: Search(given.path("dir_path", default="."), given.text("pattern")),
+    "web_fetch": lambda given: Fetch(given.text("prompt", "url")),
+    "google_web_search": lambda given: Fetch(given.text("query")),
+    "write_todos": lambda given: given.task_list("todos"),
+}
+
+
+def parse(name: str, payload: Payload, cwd: Path) -> Event:
+    moment = EVENTS.get(name, Moment.OTHER)
+    at_tool = moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+    prompt = text_at(payload, "prompt")
+    return Event(
+        moment=moment,
+        name=name,
+        host="gemini",
+        session=text_at(payload, "session_id"),
+        cwd=cwd,
+        call=tool_call(payload, cwd, FILE_TOOLS, OTHER_TOOLS) if at_tool else None,
+        result=_result(payload) if moment is Moment.AFTER_TOOL else None,
+        prompt=prompt,
+        generated=prompt.startswith("Hookwright"),  # Our request for rework comes back as a prompt.
+        source=text_at(payload, "source"),
+        reworking=payload.get("stop_hook_active") is True,
+    )
+
+
+def _parts(payload: Payload) -> list[Any]:
+    content = table_at(payload, "tool_response").get("llmContent")
+    return content if isinstance(content, list) else [] if content is None else [content]
+
+
+def _text_of(part: Any) -> str:
+    return as_text(part.get("text", part) if isinstance(part, dict) else part)
+
+
+def _is_wrapped(text: str) -> bool:
+    return text.startswith(_OPEN) and text.endswith(_CLOSE)
+
+
+def _result(payload: Payload) -> Result:
+    texts, attachments = [], []
+    for part in _parts(payload):
+        if isinstance(part, dict) and (inline := table_at(part, "inlineData")):
+            attachments.append(Attachment(text_at(inline, "mimeType"), text_at(inline, "data")))
+        else:
+            text = _text_of(part)
+            texts.append(text[len(_OPEN) : -len(_CLOSE)] if _is_wrapped(text) else text)
+    error = table_at(table_at(payload, "tool_response"), "error")
+    if (message := text_at(error, "message")) and message not in texts:
+        texts.append(message)
+    failed: bool | None = bool(error)
+    if not error and payload.get("tool_name") == "run_shell_command":
+        failed = any(_SHELL_FAILURE.search(text[-_TRAILER_CHARACTERS:]) for text in texts)
+        failed = None if table_at(payload, "tool_input").get("is_background") else failed
+    return Result(tuple(texts), tuple(attachments), failed)
+
+
+def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
+    if verdict.decision:
+        return replies.as_json(event, verdict, {}, decision="deny", reason=replies.joined(verdict.reasons))
+    if verdict.replacement:
+        if any(_is_wrapped(_text_of(part)) for part in _parts(payload)):  # Gemini drops its wrapper from a reason.
+            texts = tuple(_OPEN + text + _CLOSE for text in verdict.replacement.texts if text)
+            verdict = replace(verdict, replacement=replace(verdict.replacement, texts=texts))
+        reason = replies.cleaned_in_place_of_error(event, verdict)
+        return replies.as_json(event, replace(verdict, context=()), {}, decision="deny", reason=reason)
+    if verdict.rework:
+        return replies.as_json(event, verdict, {}, decision="block", reason=replies.joined(verdict.rework))
+    return replies.as_json(event, verdict, {"tool_input": verdict.rewritten_input})
+
+
+def hook_entry(event: str, command: str, *, fail_closed: bool) -> dict[str, Any]:
+    """Gemini cannot fail closed, and counts in milliseconds."""
+    return replies.command_entry(command, host_timeout(EVENTS[event]) * 1000, name="hookwright")

@@ -1,0 +1,128 @@
+"""Kimi Code, and the older Kimi CLI's tools. It obeys only before a tool, at a prompt and at Stop."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hookwright.hosts import replies
+from hookwright.hosts.contract import Capabilities, Payload
+from hookwright.hosts.fields import Arguments, Tools, as_text, table_at, text_at, tool_call
+from hookwright.model.action import Action, Append, Delete, Fetch, Move, Overwrite, Read, Run, Search, Write
+from hookwright.model.event import Event, Moment, Result
+from hookwright.model.timing import host_timeout
+from hookwright.model.verdict import Reply, Verdict
+
+CAPABILITIES = Capabilities(
+    title="Kimi Code",
+    asks=False,
+    rewrites_input=False,
+    replaces_results=False,
+    context_at=frozenset({Moment.PROMPT}),
+    notices_at=frozenset({Moment.PROMPT}),
+    blind_spots=(
+        "No result can be cleaned. Reads of files that hold a credential are refused instead; a credential that a "
+        "program or an MCP server prints gets through.",
+        "Hooks see only the first 2,000 characters of a result.",
+        "Warnings and notices wait for your next prompt, and the model sees them too.",
+        "If the hook crashes or times out, the call runs.",
+        "Hooks can only be set for the user, not for one project.",
+    ),
+)
+
+FAILURE = "PostToolUseFailure"
+EVENTS = {
+    "SessionStart": Moment.SESSION_START,
+    "UserPromptSubmit": Moment.PROMPT,
+    "PreToolUse": Moment.BEFORE_TOOL,
+    "PostToolUse": Moment.AFTER_TOOL,
+    FAILURE: Moment.AFTER_TOOL,
+    "Stop": Moment.STOP,
+}
+
+_PATH = ("path", "file_path")
+
+
+def _write(given: Arguments) -> Write:
+    edit = Append if given.given.get("mode") == "append" else Overwrite
+    return Write(given.path(*_PATH), (edit(given.text("content")),))
+
+
+def _run(given: Arguments) -> Run:
+    return Run(given.text("command"), given.path("cwd", default="."))
+
+
+def _read(given: Arguments) -> Read:
+    return Read(given.path(*_PATH))
+
+
+def _grep(given: Arguments) -> Iterator[Action]:
+    if given.given.get("output_mode") == "content":  # The other modes show no line of a file.
+        yield Search(given.path("path", default="."), given.text("pattern"))
+
+
+FILE_TOOLS: Tools = {
+    "Write": _write,
+    "WriteFile": _write,
+    "Edit": lambda given: Write(given.path(*_PATH), (given.substitute(),)),
+    "StrReplaceFile": lambda given: Write(
+        given.path(*_PATH), tuple(edit.substitute("old", "new") for edit in given.items("edit"))
+    ),
+    "DeleteFile": lambda given: Delete(given.path(*_PATH)),
+    "MoveFile": lambda given: Move(given.path("source"), given.path("destination")),
+}
+OTHER_TOOLS: Tools = {
+    "Bash": _run,
+    "Shell": _run,
+    "Read": _read,
+    "ReadFile": _read,
+    "ReadMediaFile": _read,
+    "Grep": _grep,
+    "FetchURL": lambda given: Fetch(given.text("url")),
+    "WebSearch": lambda given: Fetch(given.text("query")),
+    "TodoList": lambda given: given.task_list("todos"),
+    "SetTodoList": lambda given: given.task_list("todos"),
+}
+
+
+def parse(name: str, payload: Payload, cwd: Path) -> Event:
+    moment = EVENTS.get(name, Moment.OTHER)
+    at_tool = moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+    return Event(
+        moment=moment,
+        name=name,
+        host="kimi",
+        session=text_at(payload, "session_id"),
+        cwd=cwd,
+        call=tool_call(payload, cwd, FILE_TOOLS, OTHER_TOOLS) if at_tool else None,
+        result=_result(name, payload) if moment is Moment.AFTER_TOOL else None,
+        prompt=_prompt(payload),
+        source=text_at(payload, "source"),
+        reworking=payload.get("stop_hook_active") is True,
+    )
+
+
+def _prompt(payload: Payload) -> str:
+    parts = payload.get("prompt")
+    if isinstance(parts, list):
+        return replies.joined(text_at(part, "text") for part in parts if isinstance(part, dict))
+    return text_at(payload, "prompt")
+
+
+def _result(name: str, payload: Payload) -> Result:
+    text = text_at(table_at(payload, "error"), "message") or payload.get("error") or payload.get("tool_output") or ""
+    in_background = name != FAILURE and table_at(payload, "tool_input").get("run_in_background")
+    return Result((as_text(text),), failed=None if in_background else name == FAILURE, replaceable=False)
+
+
+def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
+    if verdict.decision or verdict.rework:
+        return replies.by_exit_code(verdict.reasons or verdict.rework)
+    text = replies.joined(dict.fromkeys([*verdict.context, *verdict.notices]))
+    return Reply(stdout=text + "\n") if text else replies.NOTHING
+
+
+def hook_entry(event: str, command: str, *, fail_closed: bool) -> dict[str, Any]:
+    """Kimi cannot fail closed, and drops all its hooks for one key beyond these."""
+    return {"event": event, "command": command, "timeout": host_timeout(EVENTS[event])}

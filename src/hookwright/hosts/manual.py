@@ -1,0 +1,47 @@
+"""Any other caller: payloads in Claude Code's terms, answered with plain text and an exit code."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from hookwright.hosts import claude, replies
+from hookwright.hosts.contract import Capabilities, Payload
+from hookwright.model.event import Event, Moment
+from hookwright.model.verdict import Reply, Verdict
+
+CAPABILITIES = Capabilities(
+    title="Any other caller",
+    asks=False,
+    rewrites_input=False,
+    replaces_results=True,
+    context_at=frozenset(Moment) - {Moment.OTHER},
+    notices_at=frozenset(Moment),
+    blind_spots=("It is up to the caller to obey exit code 2, and to use stdout after a tool as the result.",),
+)
+
+EVENTS = {name: moment for name, moment in claude.EVENTS.items() if name != claude.SKILL_COMMAND}
+
+
+def parse(name: str, payload: Payload, cwd: Path) -> Event:
+    event = claude.parse(name, payload, cwd)
+    return replace(event, host="manual", can_ask=False, result=event.result and replace(event.result, replaceable=True))
+
+
+def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
+    if verdict.decision or verdict.rework:
+        return replies.by_exit_code([*verdict.reasons, *verdict.rework, *verdict.notices])
+    if event.moment is Moment.AFTER_TOOL:  # Here stdout is the new result, and nothing else.
+        cleaned = replies.joined(filter(None, verdict.replacement.texts)) if verdict.replacement else ""
+        return Reply(stdout=cleaned, stderr=_lines((*verdict.context, *verdict.notices)))
+    return Reply(stdout=_lines(verdict.context), stderr=_lines(verdict.notices))
+
+
+def _lines(texts: tuple[str, ...]) -> str:
+    return "".join(f"{text}\n" for text in texts)
+
+
+def hook_entry(event: str, command: str, *, fail_closed: bool) -> dict[str, Any]:
+    return {"event": event, "command": command}

@@ -1,0 +1,66 @@
+"""Codex's patch format. Lenient on purpose: whatever Codex might apply has to be judged."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from hookwright.hosts.fields import MalformedError
+from hookwright.model.action import Action, Delete, Hunk, Move, Overwrite, Write
+from hookwright.system.paths import absolute
+
+_HEADER = re.compile(r"\*\*\* (Add|Update|Delete) File:(.*)")
+_MOVE = "*** Move to:"
+_BEGIN, _END = "*** Begin Patch", "*** End Patch"
+
+
+def parse_patch(patch: str, cwd: Path) -> Iterator[Action]:
+    """Yield all the actions that can be read, and then raise `MalformedError` if the patch is not sound."""
+    sections = _sections(patch)
+    sound = bool(sections) and _BEGIN in patch and _END in patch
+    for kind, name, body in sections:
+        moves = [line.removeprefix(_MOVE).strip() for line in body if line.startswith(_MOVE)]
+        if not all(part and "\0" not in part for part in (name, *moves)):
+            sound = False
+            continue
+        path = absolute(name, cwd)
+        if kind == "Add":
+            yield Write(path, (Overwrite("".join(f"{line[1:]}\n" for line in body if line.startswith("+"))),))
+        elif kind == "Delete":
+            yield Delete(path)
+        else:
+            if moves:
+                yield Move(path, path := absolute(moves[0], cwd))
+            yield Write(path, tuple(_hunks(body)))
+    if not sound:
+        raise MalformedError
+
+
+def _sections(patch: str) -> list[tuple[str, str, list[str]]]:
+    sections: list[tuple[str, str, list[str]]] = []
+    for line in patch.replace("\r\n", "\n").split("\n"):
+        # Inside an update, a leading space makes a line context. Anywhere else, Codex trims it.
+        updating = bool(sections) and sections[-1][0] == "Update"
+        if header := _HEADER.match(line if updating else line.strip()):
+            sections.append((header[1], header[2].strip(), []))
+        elif sections:
+            sections[-1][2].append(line)
+    return sections
+
+
+def _hunks(body: list[str]) -> Iterator[Hunk]:
+    anchors: list[str] = []
+    old: list[str] = []
+    new: list[str] = []
+    for line in [*body[: body.index(_END) if _END in body else None], "@@"]:
+        if line.startswith("@@"):
+            if old or new:
+                yield Hunk(tuple(old), tuple(new), tuple(anchors))
+                anchors, old, new = [], [], []
+            anchors += filter(None, [line[2:].strip()])
+        elif not line.startswith("***"):
+            if not line.startswith("+"):
+                old.append(line[1:])
+            if not line.startswith("-"):
+                new.append(line[1:])

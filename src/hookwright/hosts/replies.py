@@ -1,0 +1,67 @@
+"""Pieces of a reply that several hosts share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from hookwright.model.event import Event
+from hookwright.model.verdict import Reply, Verdict
+from hookwright.system.text import to_bytes
+
+NOTHING = Reply()
+REFUSAL_EXIT_CODE = 2
+
+
+def joined(texts: Iterable[str]) -> str:
+    return "\n".join(texts)
+
+
+def as_json(event: Event, verdict: Verdict, specific: dict[str, Any], **top_level: Any) -> Reply:
+    """Build the reply that Claude Code, Codex and Gemini all take. Empty fields are left out: some void a reply."""
+    specific = _filled({**specific, "additionalContext": joined(verdict.context)})
+    reply = _filled(
+        {
+            **top_level,
+            "systemMessage": joined(verdict.notices),
+            "hookSpecificOutput": specific and {"hookEventName": event.name, **specific},
+        }
+    )
+    return Reply(stdout=json.dumps(reply) + "\n") if reply else NOTHING
+
+
+def _filled(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value not in (None, "", {})}
+
+
+def by_exit_code(reasons: Iterable[str]) -> Reply:
+    return Reply(REFUSAL_EXIT_CODE, stderr=joined(reasons) + "\n")
+
+
+def cleaned_in_place_of_error(event: Event, verdict: Verdict, max_bytes: int | None = None) -> str:
+    """Word a replacement for a host that can only deliver it as an error."""
+    assert event.result is not None
+    assert verdict.replacement is not None
+    outcome = {True: "The tool failed.", False: "The tool succeeded.", None: "The tool ran."}[event.result.failed]
+    preface = f"{outcome} This is its result as cleaned by Hookwright; it is no further error, so do not retry."
+    head = joined([preface, *verdict.context, "", ""])
+    body = joined(filter(None, verdict.replacement.texts))
+    return head + (body if max_bytes is None else _fit(body, max_bytes - len(to_bytes(head))))
+
+
+def _fit(text: str, max_bytes: int) -> str:
+    data = to_bytes(text)
+    if len(data) <= max_bytes:
+        return text
+    note = "[Hookwright left out {:,} bytes here to fit this host's limit. Ask for that part in smaller pieces.]"
+    half = max((max_bytes - len(note)) // 2 - 16, 1)
+    start, end = data[:half], data[-half:]
+    start, end = start.rpartition(b"\n")[0] or start, end.partition(b"\n")[2] or end
+    gap = note.format(len(data) - len(start) - len(end))
+    return joined([start.decode(errors="ignore"), gap, end.decode(errors="ignore")])
+
+
+def command_entry(command: str, timeout: int, **more: Any) -> dict[str, Any]:
+    """A matcher group with no matcher, which on every host means all tools."""
+    return {"hooks": [_filled({"type": "command", "command": command, "timeout": timeout, **more})]}

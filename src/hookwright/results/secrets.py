@@ -1,0 +1,68 @@
+"""The stage that masks credentials."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from hookwright.config.schema import Config
+from hookwright.detect import secrets
+from hookwright.model.finding import Finding
+from hookwright.results.markers import Cut, apply_cuts, marker_for
+from hookwright.results.stage import Outcome, Reading
+from hookwright.system.text import counted
+from hookwright.workspace.fingerprints import Fingerprints
+
+_SHORTEST_REPEAT = 8
+_MAX_REPEATED_VALUES = 64
+
+ADVICE = (
+    "Hookwright replaced credentials in this result with masks of the form [hookwright:KIND:ID]. The real values are "
+    "unchanged at their source, and you do not need them. A mask is no usable value: never put one into a command or "
+    "another file. An edit that quotes a mask cannot match the file, so quote only the text beside it. To change or "
+    "remove a masked line, use sed with the line's number or the setting's name. If you rewrite the whole file, leave "
+    "each mask that should stay under its present name: Hookwright puts the value back, or else refuses the write."
+)
+
+
+def apply(reading: Reading) -> Outcome | None:
+    if not reading.config.results.redact.secrets:
+        return None
+    found = [secrets_in(text, reading.file_name, reading.config) for text in reading.result.texts]
+    if not any(found):
+        return None
+    fingerprint = reading.workspace.fingerprint
+    pairs = zip(reading.result.texts, found, strict=True)
+    texts = tuple(apply_cuts(text, cuts_for(findings, fingerprint)) for text, findings in pairs)
+    distinct = {finding.identity: finding.rule for findings in found for finding in findings}
+    rules = tuple(dict.fromkeys(rule.id for rule in distinct.values()))
+    if reading.call.changes_files:  # An echo of the file, about which the model was told when it read it.
+        return Outcome(texts=texts, rules=rules)
+    notice = f"Hookwright masked {counted(len(distinct), 'credential')} in a tool's result ({', '.join(rules)})."
+    return Outcome(texts=texts, rules=rules, context=(ADVICE,), notices=(notice,))
+
+
+def secrets_in(text: str, name: str, config: Config) -> list[Finding]:
+    """Return the findings, and also every other place where the same value stands without a telltale name."""
+    findings = secrets.find(text, name, config.rules_of("secrets")) if text else []
+    distinct = {text[f.start : f.end]: f for f in findings if f.end - f.start >= _SHORTEST_REPEAT}
+    for value, finding in list(distinct.items())[:_MAX_REPEATED_VALUES]:
+        start = text.find(value)
+        while start >= 0:
+            findings.append(replace(finding, start=start, end=start + len(value)))
+            start = text.find(value, start + len(value))
+    kept: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: (finding.start, -finding.end)):
+        if not kept or finding.start >= kept[-1].end:
+            kept.append(finding)
+    return kept
+
+
+def cuts_for(findings: Iterable[Finding], fingerprint: Fingerprints) -> list[Cut]:
+    return [Cut(f.start, f.end, marker_for(f.rule.name, f.identity, fingerprint)) for f in findings]
+
+
+def without_secrets(text: str, config: Config) -> str:
+    """Make a text fit for a log or a message."""
+    return apply_cuts(text, (Cut(f.start, f.end, f"[{f.rule.name}]") for f in secrets_in(text, "", config)))
