@@ -66,7 +66,9 @@ def _judge_comments(change: FileChange, name: str, situation: Situation) -> Verd
     from hookwright.detect.syntax import language_of
 
     # In prose, a comment that silences nothing is somebody writing about the feature.
-    if not language_of(name) and not any(_find(family, change.after, name, situation) for family in ("secrets", "code")):
+    if not language_of(name) and not any(
+        _find(family, change.after, name, situation) for family in ("secrets", "code")
+    ):
         return SILENCE
     reason = (
         f"The agent adds a comment to {shown(name)} that suppresses {shown(', '.join(new))}. "
@@ -110,5 +112,5 @@ def _verdict(findings: list[Finding], text: str, name: str, situation: Situation
         reasons=describe(refused, text, name),
         rules=tuple(dict.fromkeys(finding.rule.label for finding in findings)),
         context=(_NOTE, *describe(noted, text, name)) if noted else (),
-        notices=suppression.announcement(f.rule for f in sorted_out.suppressed + sorted_out.commented),
+        notices=suppression.announcement(f.rule.label for f in sorted_out.suppressed + sorted_out.commented),
     )

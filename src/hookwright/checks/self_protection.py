@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import hookwright
 from hookwright.checks.changes import all_actions, changed_paths
 from hookwright.checks.situation import Situation
 from hookwright.checks.wording import shown
@@ -45,7 +44,7 @@ _MOVED_HOMES = {
 }
 _HOOK_NAMES = frozenset({"pre-commit", "pre-merge-commit", "commit-msg", "prepare-commit-msg", "pre-push"})
 _MCP_CHANGES = r"(?i)write|edit|create|update|delete|remove|move|rename|replace|append|patch|insert|save"
-_PACKAGE = Path(hookwright.__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 
 
 def check(situation: Situation) -> Verdict:

@@ -30,7 +30,8 @@ class Sorted(Struct, frozen=True):
 
 def names_rule(entry: str, rule: Rule) -> bool:
     entry = entry.strip().lower()
-    return entry in (rule.family, f"cwe-{rule.cwe}") or fnmatchcase(rule.id, entry)
+    cited = getattr(rule, "standard", None) or ""  # A rule on tests cites the standard that it enforces.
+    return entry in (rule.family, f"cwe-{rule.cwe}", cited, cited.partition("/")[0]) or fnmatchcase(rule.id, entry)
 
 
 def is_ignored(rule: Rule, settings: Settings) -> bool:
@@ -85,9 +86,9 @@ def _has_comment(finding: Finding, lines: Lines) -> bool:
     return any(names_rule(entry, finding.rule) for line in nearby for entry in inline_comments(line))
 
 
-def announcement(rules: Iterable[Rule]) -> tuple[str, ...]:
-    """Tell the user what was suppressed, one rule for each finding."""
-    counts = Counter(rule.label for rule in rules)
+def announcement(labels: Iterable[str]) -> tuple[str, ...]:
+    """Tell the user what was suppressed, given the rule's label for each finding."""
+    counts = Counter(labels)
     if not counts:
         return ()
     listed = ", ".join(label if count == 1 else f"{label} ({count})" for label, count in counts.items())

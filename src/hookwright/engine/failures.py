@@ -21,7 +21,9 @@ def of_check(check: Check, fault: Fault, situation: Situation) -> Verdict:
             "Try a smaller or simpler call. `hookwright doctor` checks the installation."
         )
         final = check.name == "action_guard"
-        return Verdict(decision=Decision.DENY, final=final, evidence=Evidence.UNKNOWN, reasons=(reason,), rules=(label,))
+        return Verdict(
+            decision=Decision.DENY, final=final, evidence=Evidence.UNKNOWN, reasons=(reason,), rules=(label,)
+        )
     if check.role is Role.RESULT:
         return _of_results(fault, label, situation.config.results.fail_mode)
     return Verdict(evidence=Evidence.UNKNOWN, rules=(label,))

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from msgspec.structs import replace
+
 from hookwright.checks.registry import CHECKS, Check
 from hookwright.checks.situation import Situation
 from hookwright.config.settings import load_settings
@@ -26,9 +28,6 @@ from hookwright.system.posix import alarm
 from hookwright.workspace.logs import note_call
 from hookwright.workspace.project import Workspace, project_around
 
-from msgspec.structs import replace
-
-_NO_DEADLINE = float("inf")
 _GUEST_REPLY = Reply(stdout="{}\n")  # Cursor may read an empty reply as a failure.
 
 Judge = Callable[[Situation], Verdict]
@@ -37,13 +36,13 @@ Judge = Callable[[Situation], Verdict]
 def answer(request: Request, judge: Judge | None = None) -> Reply:
     """Never raises, whatever the payload. `judge` takes the place of the checks."""
     started = time.monotonic()
-    payload = attempt(partial(read_payload, request.payload), _NO_DEADLINE)
+    payload = attempt(partial(read_payload, request.payload))
     if isinstance(payload, Fault):
         return failures.unreadable(request, payload)
     name = identify(payload, request.host)
     if name == "claude" and is_guest(payload):
         return _GUEST_REPLY
-    reply = attempt(partial(_answer, request, payload, host_named(name), started, judge or run_checks), _NO_DEADLINE)
+    reply = attempt(partial(_answer, request, payload, host_named(name), started, judge or run_checks))
     if isinstance(reply, Fault):
         return failures.unreadable(replace(request, host=name, event=_event_name(request, payload)), reply)
     return reply
@@ -59,7 +58,7 @@ def _answer(request: Request, payload: Payload, host: Host, started: float, judg
     if event.moment is Moment.OTHER:
         return Reply()
     situation = situation_of(request, event, host.CAPABILITIES, started)
-    verdict = attempt(partial(judge, situation), _NO_DEADLINE)
+    verdict = attempt(partial(judge, situation))
     if isinstance(verdict, Fault):
         verdict = failures.of_everything(verdict, situation)
     verdict = _settle(verdict, situation, started)
@@ -103,7 +102,7 @@ def _settle(verdict: Verdict, situation: Situation, started: float) -> Verdict:
     if verdict.rules or verdict.context or verdict.notices or verdict.rework or situation.config.debug:
         from hookwright.engine.records import record
 
-        attempt(partial(record, verdict, code, situation, time.monotonic() - started), _NO_DEADLINE)
+        attempt(partial(record, verdict, code, situation, time.monotonic() - started))
     verdict = deliverable(verdict, situation)
     situation.session.remember(verdict.remember)
     note_call(workspace.folders.state, event.host, workspace.root)

@@ -28,8 +28,10 @@ _DEBUG_OUTCOMES = {"deny": "block", "ask": "block", "rework": "block", "context"
 
 def masked(text: str, situation: Situation, limit: int = _LONGEST_MESSAGE) -> str:
     """Mask before cutting: half a secret would no longer be recognised."""
-    safe = attempt(lambda: without_secrets(text[: limit + _LONGEST_SECRET], situation.config), float("inf"))
-    return "(not shown, because it could not be checked for secrets)" if isinstance(safe, Fault) else shorten(safe, limit)
+    safe = attempt(lambda: without_secrets(text[: limit + _LONGEST_SECRET], situation.config))
+    return (
+        "(not shown, because it could not be checked for secrets)" if isinstance(safe, Fault) else shorten(safe, limit)
+    )
 
 
 def describe_call(situation: Situation, limit: int, *, with_content: bool = True) -> str:

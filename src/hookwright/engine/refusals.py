@@ -11,7 +11,10 @@ from hookwright.engine.records import describe_call, masked
 from hookwright.model.verdict import Decision, Verdict
 from hookwright.workspace.allowances import Allowances, Refusal
 
-_HEADINGS = {Decision.DENY: "Hookwright refused this call.", Decision.ASK: "Hookwright wants the user's yes for this call."}
+_HEADINGS = {
+    Decision.DENY: "Hookwright refused this call.",
+    Decision.ASK: "Hookwright wants the user's yes for this call.",
+}
 _LONGEST_CALL = 20_000
 
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 from hookwright.hosts.contract import Payload
 from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH, MEGABYTE
+from hookwright.system.paths import absolute
 from hookwright.system.text import encoding_of
 
 
@@ -22,6 +23,13 @@ class Overrides(Struct, frozen=True):
     state_dir: Path | None = None
     project_dir: Path | None = None
     session_id: str | None = None
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, str], cwd: Path) -> Overrides:
+        def path(name: str) -> Path | None:
+            return absolute(options[name], cwd) if options.get(name) else None
+
+        return cls(path("--config"), path("--state-dir"), path("--project-dir"), options.get("--session-id"))
 
 
 class Request(Struct, frozen=True, kw_only=True):

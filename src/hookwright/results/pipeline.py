@@ -17,7 +17,7 @@ STAGES = tuple(name for name in ("documents", "secrets") if find_spec(f"hookwrig
 
 def clean(reading: Reading) -> Verdict:
     original = reading.result
-    verdicts = []
+    verdicts: list[Verdict] = []
     whole = hide_spill = False
     for name in STAGES:
         outcome = attempt(partial(_apply, name, reading), reading.workspace.deadline)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -33,7 +34,7 @@ OUT_OF_TIME = Fault("it ran out of time")
 CRASHED = Fault("of an internal error")
 
 
-def attempt(work: Callable[[], T], deadline: float) -> T | Fault:
+def attempt(work: Callable[[], T], deadline: float = math.inf) -> T | Fault:
     if time.monotonic() >= deadline:
         return OUT_OF_TIME
     try:

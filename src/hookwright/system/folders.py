@@ -1,4 +1,4 @@
-"""Where our files live for one caller. Not platformdirs, which reads this process's environment and not the caller's."""
+"""Where our files live for one caller. Not platformdirs: it reads this process's environment, not the caller's."""
 
 from __future__ import annotations
 
@@ -25,7 +25,9 @@ def folders_of(env: Mapping[str, str], state_dir: Path | None = None) -> Folders
 
 @lru_cache(maxsize=32)
 def _folders(state_dir: Path | None, *values: str | None) -> Folders:
-    given = {name: Path(value) for name, value in zip(_VARIABLES, values, strict=True) if value and os.path.isabs(value)}
+    given = {
+        name: Path(value) for name, value in zip(_VARIABLES, values, strict=True) if value and os.path.isabs(value)
+    }
     home = given.get("HOME") or given.get("USERPROFILE") or Path.home()
     config = given.get("XDG_CONFIG_HOME") or given.get("APPDATA") or home / ".config"
     state = given.get("XDG_STATE_HOME") or given.get("LOCALAPPDATA") or home / ".local/state"

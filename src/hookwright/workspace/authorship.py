@@ -164,11 +164,11 @@ class Authorship:
         starts: dict[str, list[int]] = {}
         for started in self._session.recall(CommandStarted):
             starts.setdefault(started.call, []).append(started.at)
-        spans = []
-        for ended in self._session.recall(CommandEnded):
-            if earlier := [start for start in starts.get(ended.call, ()) if start <= ended.at]:
-                spans.append((max(*earlier, ended.not_before), ended.at))
-        return spans
+        return [
+            (max(*earlier, ended.not_before), ended.at)
+            for ended in self._session.recall(CommandEnded)
+            if (earlier := [start for start in starts.get(ended.call, ()) if start <= ended.at])
+        ]
 
     @cached_property
     def _writes(self) -> dict[str, list[WritePlanned]]:

@@ -73,7 +73,9 @@ class Repository:
         settings = _NO_COMMANDS if arguments[0] in _NEVER_FILTER else _NO_COMMANDS | self._no_filters
         timeout = min(self._deadline - time.monotonic(), _LONGEST_SECONDS)
         try:
-            done = run(["git", *arguments], cwd=self.root, env=self._environment(settings), timeout=timeout, stdin=stdin)
+            done = run(
+                ["git", *arguments], cwd=self.root, env=self._environment(settings), timeout=timeout, stdin=stdin
+            )
         except (OSError, ValueError):
             raise GitError("git could not be started") from None
         if done.exit_code not in accept:

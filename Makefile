@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint live bench docs lock
+
+demo: $(READY)
+	@$(BIN)/hookwright demo
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto
+
+lint: $(READY)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs Linux, npm, iproute2, and root or user namespaces.
+live: $(READY)
+	$(BIN)/python -m tests.support.live.launch -q -n 2 tests/live
+
+bench: $(READY)
+	$(BIN)/python -m bench
+
+docs: $(READY)
+	$(BIN)/python scripts/generate_docs.py
+
+lock: $(READY)
+	$(BIN)/uv pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate \
+		-o requirements-dev.txt
+
+$(READY): requirements-dev.txt pyproject.toml
+	@$(PYTHON) scripts/bootstrap.py
+	@touch $@

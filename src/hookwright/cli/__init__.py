@@ -1,0 +1,15 @@
+"""A thin module per command. `app` lists them."""
+
+import sys
+
+
+def main() -> None:
+    from hookwright.system.options import command_in
+
+    arguments = sys.argv[1:]
+    # These run inside the agent: they cannot afford to load the argument parser, or to exit with its code 2.
+    if command_in(arguments) in ("hook", "hook-run", "record") and not {"-h", "--help"} & set(arguments):
+        from hookwright.cli.hook import run
+    else:
+        from hookwright.cli.app import run
+    sys.exit(run(arguments))

@@ -1,0 +1,100 @@
+"""The list of commands. Each is imported only when it runs."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from importlib.util import find_spec
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from hookwright.cli.invocation import CommandError, Invocation
+from hookwright.cli.output import warn
+from hookwright.engine.request import Overrides
+from hookwright.model.finding import UninspectableError
+from hookwright.system.options import GLOBAL_OPTIONS, take_options
+from hookwright.system.paths import working_directory
+
+USAGE_ERROR = 2
+
+_COMMANDS = {
+    "Set up": {
+        "demo": "demo:demo",
+        "init": "init:init",
+        "doctor": "doctor:doctor",
+        "uninstall": "uninstall:uninstall",
+        "trust": "trust:trust",
+        "config": "config:app",
+        "providers": "providers:providers",
+        "install-snippet": "install_snippet:install_snippet",
+        "plugin": "plugin:plugin",
+    },
+    "Understand": {
+        "log": "log:log",
+        "report": "report:report",
+        "explain": "explain:explain",
+        "allow": "allow:allow",
+        "rules": "rules:app",
+        "context": "context:context",
+    },
+    "Check by hand": {"scan": "scan:scan", "clean": "clean:clean", "check": "check:check", "lock": "lock:app"},
+    "Test hooks": {"record": "hook_help:record", "run": "run:run", "fixtures": "fixtures:app"},
+    "Run by agents": {"hook": "hook_help:hook", "hook-run": "hook_help:hook_run", "server": "server:app"},
+}
+
+_HELP = """One local guard for every hook of a coding agent.
+
+Start with `hookwright demo`, then `hookwright init` in your project.
+
+Before or after any command: `--config FILE`, `--state-dir DIR`, `--project-dir DIR`, `--session-id ID`."""
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("hookwright")
+
+
+def build_app() -> App:
+    app = App("hookwright", help=_HELP, version=_version, default_parameter=Parameter(negative=()))
+    for order, (title, commands) in enumerate(_COMMANDS.items()):
+        group = Group(title, sort_key=order)
+        for place, (name, target) in enumerate(commands.items()):
+            if find_spec(f"hookwright.cli.{target.partition(':')[0]}"):
+                app.command(f"hookwright.cli.{target}", name=name, group=group, sort_key=place)
+    app.register_install_completion_command()
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        return _dispatch(arguments)
+    except CycloptsError:  # Already printed.
+        return USAGE_ERROR
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (CommandError, UninspectableError) as error:
+        warn(("hookwright: ", "red"), str(error))
+    except OSError as error:
+        warn(("hookwright: ", "red"), f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return 130
+    return USAGE_ERROR
+
+
+def _dispatch(arguments: list[str]) -> int:
+    options, rest = take_options(arguments, GLOBAL_OPTIONS)
+    command, bound, unparsed = build_app().parse_args(rest, exit_on_error=False, print_error=True)
+    cwd = working_directory()
+    overrides = Overrides.from_options(options, cwd)
+    if overrides.project_dir and not overrides.project_dir.is_dir():
+        raise CommandError(f"--project-dir {overrides.project_dir} is not a folder")
+    extra = {"here": Invocation(overrides, os.environ, cwd)} if "here" in unparsed else {}
+    outcome = command(*bound.args, **bound.kwargs, **extra)
+    sys.stdout.flush()
+    return outcome if isinstance(outcome, int) else 0

@@ -1,0 +1,61 @@
+"""`clean`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from hookwright.cli.invocation import CommandError, Here
+from hookwright.cli.output import print_exactly, warn, warn_of_config
+from hookwright.detect import hidden
+from hookwright.model.action import Read
+from hookwright.model.event import Moment, Result, ToolCall
+from hookwright.model.finding import UninspectableError
+from hookwright.results.pipeline import clean as run_stages
+from hookwright.results.stage import Reading
+from hookwright.system.files import read_regular
+from hookwright.system.paths import absolute
+from hookwright.system.text import counted, decode
+
+_PAGES = (".html", ".htm", ".xhtml")
+
+
+def clean(file: Path | None = None, /, *, here: Here) -> None:
+    """Print a file or stdin as the model would get it; for a document or a web page, its visible text.
+
+    Examples: `hookwright clean .env`, `make 2>&1 | hookwright clean`, `hookwright clean offer.docx`
+
+    Parameters
+    ----------
+    file
+        By default, standard input.
+    """
+    path = None if file is None or str(file) == "-" else absolute(str(file), here.cwd)
+    try:
+        text, is_source = _text_of(read_regular(path) if path else sys.stdin.buffer.read(), path.name if path else "")
+    except UninspectableError as error:
+        raise CommandError(f"{file or 'standard input'} was not inspected: {error}") from None
+    warn_of_config(here.settings)
+    reads = (Read(path),) if path and is_source else ()
+    call, result = ToolCall("Read", "", {"file_path": str(path)} if path else {}, reads), Result((text,))
+    situation = here.situation(Moment.AFTER_TOOL, call, result)
+    verdict = run_stages(Reading(situation.event, call, result, situation.config, here.workspace))
+    print_exactly("\n".join(verdict.replacement.texts) if verdict.replacement else text)
+    for notice in verdict.notices:
+        warn(notice)
+
+
+def _text_of(data: bytes, name: str) -> tuple[str, bool]:
+    """Return the text, and whether it is the file's own and not an extract."""
+    if hidden.is_document(name, data[:1024]):
+        document = hidden.inspect(data, name)
+        if document.findings:
+            kinds = ", ".join(dict.fromkeys(finding.rule.id for finding in document.findings))
+            warn(f"Hookwright left out {counted(len(document.findings), 'hidden passage')} ({kinds}).")
+        return document.visible.rstrip("\n") + "\n", False
+    text = decode(data)
+    if text is None:
+        raise UninspectableError("it is neither text nor a PDF, DOCX, XLSX or PPTX document")
+    if name.lower().endswith(_PAGES):
+        return hidden.visible_text(text).rstrip("\n") + "\n", False
+    return text, True

@@ -1,0 +1,83 @@
+"""`config`, `config set` and `config schema`."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated, Any
+
+import msgspec
+from cyclopts import App, Parameter
+
+from hookwright.cli.invocation import CommandError, Here
+from hookwright.cli.output import print_json, say, warn_of_config
+from hookwright.config import keys
+from hookwright.config.layers import FILE_NAME, user_file
+from hookwright.config.schema import Config
+from hookwright.system.paths import find_upwards
+
+app = App(help="Show each setting in force and where it came from. Exits 1 if a file or key is invalid.")
+
+
+@app.default
+def show(*, as_json: Annotated[bool, Parameter(name="--json")] = False, here: Here) -> int:
+    """Show each setting in force and where it came from. Exits 1 if a file or key is invalid.
+
+    Parameters
+    ----------
+    as_json
+        Print JSON.
+    """
+    settings = here.settings
+    rows: dict[str, dict[str, Any]] = {
+        key: {
+            "value": msgspec.to_builtins(keys.value_of(settings.config, key)),
+            "from": [str(path) for path in settings.origins.get(key, ())],
+        }
+        for key in keys.TYPES
+    }
+    if as_json:
+        waiting = [request.key for request in settings.waiting]
+        print_json({"settings": rows, "problems": settings.problems, "waiting": waiting})
+    else:
+        for key, row in rows.items():
+            setting = f"{key} = {json.dumps(row['value'], ensure_ascii=False)}"
+            say((f"{setting:<60}", "bold" if row["from"] else ""), (f" # {', '.join(row['from']) or 'default'}", "dim"))
+        warn_of_config(settings)
+    return 1 if settings.problems else 0
+
+
+@app.command(name="set")
+def set_value(key: str, value: str, /, *, user: bool = False, here: Here) -> None:
+    """Change one setting, and keep the file's comments.
+
+    Examples: `hookwright config set severity high`, `hookwright config set --user standards.scopes cli,devops`
+
+    Parameters
+    ----------
+    key
+        A dotted key, as `hookwright config` lists them.
+    value
+        A TOML value, a bare word, or words with commas between.
+    user
+        Change your own config, not the project's.
+    """
+    from hookwright.config.editing import set_key
+
+    project_file = here.overrides.config or (find_upwards(here.project, [FILE_NAME]) or here.project) / FILE_NAME
+    file = user_file(here.folders) if user else project_file
+    try:
+        understood = set_key(file, key, value)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+    say(f"{file}: {key} = {json.dumps(understood, ensure_ascii=False)}")
+    warn_of_config(here.settings)
+
+
+@app.command
+def schema() -> None:
+    """Print the JSON Schema of hookwright.toml, for editors."""
+    document = msgspec.json.schema(Config)
+    definitions = document["$defs"]
+    definitions["Rule"]["additionalProperties"] = True  # Each family adds how its rules match.
+    definitions["Config"]["properties"]["providers"] = {"description": "WorkflowHooker's; not used.", "type": "object"}
+    print_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **document})

@@ -1,0 +1,59 @@
+"""What `--help` says of the commands in `hook`, which never reach the argument parser otherwise."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+HostName = Literal["claude", "codex", "kimi", "gemini", "manual"]
+
+
+def hook(*, host: HostName = "claude", event: str = "") -> None:
+    """Answer one hook call: the payload on stdin, the host's reply on stdout.
+
+    Example: `hookwright hook --host codex --event PreToolUse < payload.json`
+
+    Parameters
+    ----------
+    host
+        The agent that calls.
+    event
+        The event that the hook is wired to. Before a tool, an unreadable payload is then refused.
+    """
+
+
+def hook_run(
+    event: str,
+    /,
+    *,
+    provider: HostName = "claude",
+    style: Annotated[Literal["json", "plain"], Parameter(name="--format")] = "json",
+    block: bool = False,
+) -> None:
+    """The same as `hook`, in WorkflowHooker's spelling.
+
+    Parameters
+    ----------
+    event
+        The host's name for the event.
+    provider
+        The agent that calls.
+    style
+        `plain` answers with text and exit codes, as for the manual host.
+    block
+        Accepted. Whether a Stop is blocked is up to `[stop_gate]`.
+    """
+
+
+def record(*, out: Path | None = None, raw: bool = False) -> None:
+    """Save the payload on stdin as a fixture. Prints nothing and always exits 0.
+
+    Wire it with `hookwright init --record`.
+
+    Parameters
+    ----------
+    out
+        The fixtures folder. By default `.claude/fixtures` in the project.
+    raw
+        Keep secrets as they are.
+    """

@@ -1,0 +1,49 @@
+"""What a command knows of where it was started."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from hookwright.checks.situation import Situation
+from hookwright.config.settings import Settings, load_settings
+from hookwright.engine.request import Overrides
+from hookwright.hosts import host_named
+from hookwright.model.event import Event, Moment, Result, ToolCall
+from hookwright.system.folders import folders_of
+from hookwright.workspace.project import Workspace, project_around
+
+
+class CommandError(Exception):
+    """Bad input. The message names the cause and says what to do; the exit code is 2."""
+
+
+class Invocation:
+    def __init__(self, overrides: Overrides, env: Mapping[str, str], cwd: Path) -> None:
+        self.overrides, self.env, self.cwd = overrides, env, cwd
+        self.folders = folders_of(env, overrides.state_dir)
+        self.project = overrides.project_dir or project_around(cwd, self.folders.home)
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return Workspace(self.project, self.env, self.folders)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.project, self.folders, self.overrides.config)
+
+    def situation(self, moment: Moment, call: ToolCall | None = None, result: Result | None = None) -> Situation:
+        """Make up an event, to run a check by hand."""
+        session = self.overrides.session_id or ""
+        event = Event(
+            moment=moment, name="manual", host="manual", session=session, cwd=self.cwd, call=call, result=result
+        )
+        return Situation(event, host_named("manual").CAPABILITIES, self.settings, self.workspace)
+
+
+Here = Annotated[Invocation, Parameter(parse=False)]
+"""A command declares `*, here: Here` to be given the invocation."""

@@ -1,0 +1,54 @@
+"""Printing. Text from outside stays text: no markup, and no escape sequence reaches the terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+from functools import cache
+
+from rich.console import Console
+from rich.text import Text
+
+from hookwright.config.settings import Settings
+from hookwright.system.text import printable
+
+Part = str | tuple[str, str]
+"""Text, or text and a style."""
+
+
+@cache
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def styled(*parts: Part) -> Text:
+    pairs = [(part, "") if isinstance(part, str) else part for part in parts]
+    return Text.assemble(*((printable(text, keep="\n\t"), style) for text, style in pairs))
+
+
+def say(*parts: Part) -> None:
+    console().print(styled(*parts))
+
+
+def warn(*parts: Part) -> None:
+    console(stderr=True).print(styled(*parts))
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_exactly(text: str) -> None:
+    """Print a file's text as UTF-8, byte for byte unless a terminal would act on it."""
+    if sys.stdout.isatty():
+        text = printable(text.replace("\r\n", "\n"), keep="\n\t\u200c\u200d")
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def warn_of_config(settings: Settings) -> None:
+    for problem in settings.problems:
+        warn(("config: ", "yellow"), problem)
+    for request in settings.waiting:
+        warn(("config: ", "yellow"), f"{request.file}: {request.key} waits for `hookwright trust`")

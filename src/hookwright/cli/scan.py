@@ -1,0 +1,127 @@
+"""`scan`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from cyclopts import Parameter
+
+from hookwright.checks.suppression import announcement
+from hookwright.cli.invocation import CommandError, Here, Invocation
+from hookwright.cli.output import console, print_json, say, warn, warn_of_config
+from hookwright.config.keys import suggestion
+from hookwright.detect import detector
+from hookwright.model.finding import FAMILIES, Family, Severity
+from hookwright.scan import targets
+from hookwright.scan.files import Scanner
+from hookwright.scan.report import Report
+from hookwright.system.paths import absolute
+from hookwright.system.text import counted, printable
+
+_SCANNED_FAMILIES: tuple[Family, ...] = tuple(family for family in FAMILIES if family != "shell")
+_COLOURS = {"critical": "bold red", "high": "red", "medium": "yellow", "low": "blue"}
+_MOST_SKIPPED_LISTED = 3
+
+
+def scan(
+    *paths: Path,
+    staged: bool = False,
+    changed: bool = False,
+    only: str = "secrets,code",
+    severity: Severity | None = None,
+    output: Annotated[Literal["text", "json", "sarif"], Parameter(name="--format")] = "text",
+    here: Here,
+) -> int:
+    """Run the detectors over files. Exits 1 on findings.
+
+    Examples: `hookwright scan`, `hookwright scan --staged`, `hookwright scan tests --only tests --format json`
+
+    Parameters
+    ----------
+    paths
+        Files and folders; by default the current folder. Inside them, what git ignores is left out.
+    staged
+        Only what the next commit would add.
+    changed
+        Only what the uncommitted changes add.
+    only
+        Families, with commas between: secrets, code, tests, injection, hidden, personal.
+    severity
+        The lowest severity to report, in place of the configured one.
+    output
+        How to print the findings.
+    """
+    families = _families(only)
+    chosen = _targets([absolute(str(path), here.cwd) for path in paths], here, staged=staged, changed=changed)
+    warn_of_config(here.settings)
+    report = Report()
+    scanner = Scanner(families, here.settings, here.project, here.cwd, severity)
+    for part in _with_progress(scanner.scan_all(chosen), len(chosen)):
+        report.add(part)
+    if output == "json":
+        print_json(msgspec.to_builtins({"findings": report.findings, "skipped": report.skipped}))
+    elif output == "sarif":
+        from hookwright.scan.sarif import as_sarif
+
+        print_json(as_sarif(report, [*(r for f in families for r in detector(f).rules()), *here.settings.config.rule]))
+    else:
+        _print_text(report)
+    for line in announcement(report.suppressed):
+        warn(line)
+    return 1 if report.findings else 0
+
+
+def _families(only: str) -> tuple[Family, ...]:
+    names = [name.strip().lower() for name in only.split(",")]
+    for name in names:
+        if name not in _SCANNED_FAMILIES:
+            known = ", ".join(_SCANNED_FAMILIES)
+            raise CommandError(f"--only takes {known}, not {name!r}{suggestion(name, _SCANNED_FAMILIES)}")
+    return tuple(family for family in _SCANNED_FAMILIES if family in names)
+
+
+def _targets(paths: list[Path], here: Invocation, *, staged: bool, changed: bool) -> list[targets.Target]:
+    if staged and changed:
+        raise CommandError("give --staged or --changed, not both")
+    if not (staged or changed):
+        if missing := next((path for path in paths if not os.path.lexists(path)), None):
+            raise CommandError(f"{missing}: no such file or folder")
+        return targets.everything(paths or [here.overrides.project_dir or here.cwd], here.workspace)
+    repository = here.workspace.repository
+    if repository is None:
+        raise CommandError(f"--staged and --changed need a git repository, and {here.project} is not in one")
+    repository.index_file = here.env.get("GIT_INDEX_FILE")  # `git commit -a` stages into an index of its own.
+    return targets.uncommitted(paths or [repository.root], repository, staged=staged)
+
+
+def _with_progress(parts: Iterator[Report], total: int) -> Iterator[Report]:
+    if not sys.stderr.isatty():
+        yield from parts
+        return
+    from rich.progress import Progress
+
+    # No refreshing thread: the workers are forked while this is on screen.
+    with Progress(console=console(stderr=True), transient=True, auto_refresh=False) as progress:
+        task = progress.add_task("Scanning", total=total)
+        for part in parts:
+            progress.update(task, advance=part.files, refresh=True)
+            yield part
+
+
+def _print_text(report: Report) -> None:
+    for hit in report.findings:
+        label = f"CWE-{hit.cwe} {hit.rule}" if hit.cwe else hit.rule
+        place = f"{printable(hit.path)}:{hit.line}:{hit.column}"
+        say((place, "bold"), " ", (hit.severity, _COLOURS[hit.severity]), f" {label}: {hit.message}")
+    for reason, count in Counter(skipped.reason for skipped in report.skipped).items():
+        names = [printable(skipped.path) for skipped in report.skipped if skipped.reason == reason]
+        more = ", … (--format json lists all)" if count > _MOST_SKIPPED_LISTED else ""
+        say((f"Skipped {counted(count, 'file')} ({reason}): {', '.join(names[:_MOST_SKIPPED_LISTED])}{more}", "dim"))
+    scanned = report.files - len({skipped.path for skipped in report.skipped})
+    say(f"{counted(len(report.findings), 'finding')} in {counted(scanned, 'file')}.")

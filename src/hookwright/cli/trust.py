@@ -1,0 +1,53 @@
+"""`trust`."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+import msgspec
+
+from hookwright.cli.invocation import Here
+from hookwright.cli.output import console, say
+from hookwright.config import trust as records
+
+
+def trust(*, revoke: bool = False, here: Here) -> int:
+    """Let this project's config run commands, speak to the model and loosen the guard.
+
+    It prints the settings and the scripts that they name, and in a terminal asks first. A change to any of them needs
+    your trust again.
+
+    Parameters
+    ----------
+    revoke
+        Take it back.
+    """
+    if revoke:
+        records.revoke(here.project, here.folders)
+        say(f"{here.project} is not trusted.")
+        return 0
+    requests = here.settings.requests
+    if not requests:
+        say("Nothing in this project's config needs trust.")
+        return 0
+    for request in requests:
+        say((f"{request.file}: ", "dim"), (request.key, "bold"), " = ", _as_text(request.value))
+    for script in records.scripts_named(requests, here.project, here.folders):
+        say(("script: ", "dim"), str(script))
+    if sys.stdin.isatty() and not here.settings.trusted and not _confirmed():
+        say("Not trusted.")
+        return 1
+    records.grant(requests, here.project, here.folders)
+    say(("Trusted, until one of these changes.", "green"))
+    return 0
+
+
+def _as_text(value: object) -> str:
+    return json.dumps(msgspec.to_builtins(value), indent=2, ensure_ascii=False)
+
+
+def _confirmed() -> bool:
+    from rich.prompt import Confirm
+
+    return Confirm.ask("Trust these?", console=console(), default=False)

@@ -1,0 +1,54 @@
+"""Changes one key of a config file, and keeps its comments and layout."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from hookwright.config.keys import TYPES
+from hookwright.config.validation import validate
+from hookwright.system.files import write_users_file
+from hookwright.system.text import encoding_of
+
+
+def set_key(file: Path, key: str, text: str) -> Any:
+    """Return the value as it was understood. Raises `ValueError` with the cause, and then changes nothing."""
+    value = _understand(key, text)
+    nested = value
+    for name in reversed(key.split(".")):
+        nested = {name: nested}
+    if problems := validate(nested)[1]:
+        raise ValueError(problems[0])
+    data = file.read_bytes() if file.exists() else b""
+    encoding = encoding_of(data) or "utf-8"
+    try:
+        original = data.decode(encoding)
+        document = tomlkit.parse(original.replace("\r\n", "\n"))
+        *tables, leaf = key.split(".")
+        table: Any = document
+        for name in tables:
+            table = table.setdefault(name, tomlkit.table())
+        table[leaf] = value
+    except (TOMLKitError, UnicodeError, TypeError, AttributeError) as error:
+        raise ValueError(f"{file} is not valid, so it was left as it is: {error}") from None
+    edited = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in original else "\n")
+    write_users_file(file, edited.encode("utf-8" if encoding == "latin-1" else encoding))
+    return value
+
+
+def _understand(key: str, text: str) -> Any:
+    """Take a TOML value, or what people type for one: a bare word, or words with commas between."""
+    kind = get_args(TYPES[key])[0] if key in TYPES else None
+    if kind is str:
+        return text
+    try:
+        value = tomllib.loads(f"value = {text.lower() if kind is bool else text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text
+    if get_origin(kind) is tuple and isinstance(value, str):
+        return [word.strip() for word in value.split(",") if word.strip()]
+    return value

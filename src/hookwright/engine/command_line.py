@@ -1,0 +1,38 @@
+"""Reads the arguments of `hook` and `hook-run`. Nothing in them is an error that stops the guard."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hookwright.engine.path import Judge, answer
+from hookwright.engine.request import Overrides, Request
+from hookwright.hosts import HOSTS
+from hookwright.model.verdict import Reply
+from hookwright.system.options import GLOBAL_OPTIONS, take_options
+from hookwright.system.text import printable
+
+_OPTIONS = (*GLOBAL_OPTIONS, "--host", "--event", "--provider", "--format")
+
+
+def answer_command(
+    arguments: list[str], payload: bytes, env: Mapping[str, str], cwd: Path, judge: Judge | None = None
+) -> Reply:
+    options, (command, *rest) = take_options(arguments, _OPTIONS)
+    host = options.get("--host") or options.get("--provider") or "claude"
+    event = options.get("--event", "")
+    if command == "hook-run":
+        rest = [word for word in rest if word != "--block"]  # Whether a Stop is blocked is up to [stop_gate].
+        event = rest.pop(0) if rest else event
+        payload = payload if payload.strip() else b"{}"
+    complaints = [f"hookwright: ignored the argument {printable(word)}\n" for word in rest]
+    if host not in HOSTS:
+        complaints.append(f"hookwright: unknown host {printable(host)}; answered as for claude\n")
+        host = "claude"
+    if options.get("--format") == "plain" and host != "kimi":  # Kimi's replies are plain already.
+        host = "manual"
+    overrides = Overrides.from_options(options, cwd)
+    reply = answer(Request(payload=payload, host=host, event=event, env=env, cwd=cwd, overrides=overrides), judge)
+    return replace(reply, stderr=reply.stderr + "".join(complaints)) if complaints else reply

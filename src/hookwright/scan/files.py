@@ -1,0 +1,130 @@
+"""Scans one file, and many on all cores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookwright.checks import suppression
+from hookwright.config.settings import Settings
+from hookwright.detect import detector
+from hookwright.model.finding import Family, Finding, Lines, Severity, UninspectableError, added, at_least
+from hookwright.scan.report import Hit, Report, Skipped
+from hookwright.scan.targets import Target
+from hookwright.system.faults import Fault, attempt, overrun
+from hookwright.system.files import read_regular
+from hookwright.system.paths import is_inside
+from hookwright.system.posix import alarm
+from hookwright.system.text import decode
+
+_SECONDS_PER_FILE = 120
+_FILES_PER_BATCH = 48
+_FEWEST_BATCHES_FOR_A_POOL = 3
+
+
+class Scanner(Struct, frozen=True):
+    families: tuple[Family, ...]
+    settings: Settings
+    project: Path
+    cwd: Path
+    floor: Severity | None = None
+    """`--severity`, which unlike the setting holds for every family and is not announced."""
+
+    def scan_all(self, targets: Sequence[Target]) -> Iterator[Report]:
+        """Yield a report for each batch, in order."""
+        batches = [targets[start : start + _FILES_PER_BATCH] for start in range(0, len(targets), _FILES_PER_BATCH)]
+        if len(batches) < _FEWEST_BATCHES_FOR_A_POOL:
+            yield from map(self._scan_batch, batches)
+            return
+        from concurrent.futures import ProcessPoolExecutor
+
+        with ProcessPoolExecutor(min(os.cpu_count() or 1, len(batches))) as pool:
+            yield from pool.map(self._scan_batch, batches)
+
+    def _scan_batch(self, targets: Sequence[Target]) -> Report:
+        report = Report(files=len(targets))
+        for target in targets:
+            self._scan(target, report)
+        return report
+
+    def _scan(self, target: Target, report: Report) -> None:
+        shown = _relative(target.path, self.cwd)
+        data = _content(target)
+        if isinstance(data, str):
+            report.skipped.append(Skipped(shown, data))
+            return
+        name = _relative(target.path, self.project if is_inside(target.path, self.project) else self.cwd)
+        families, text = self.families, decode(data)
+        if "hidden" in families and _is_document(name, data):
+            families, text = ("hidden",), None
+        elif text is None:
+            report.skipped.append(Skipped(shown, "binary"))
+            return
+        text = text and text.replace("\r\n", "\n")
+        findings: list[Finding] = []
+        for family in families:
+            with alarm(_SECONDS_PER_FILE, overrun):
+                found = attempt(partial(self._find, family, name, data, text, target.before))
+            if isinstance(found, Fault):
+                report.skipped.append(Skipped(shown, f"not inspected for {family} because {found.cause}"))
+            else:
+                findings += found
+        if findings:
+            self._report(findings, text or "", name, shown, report)
+
+    def _find(self, family: Family, name: str, data: bytes, text: str | None, before: bytes | None) -> list[Finding]:
+        if text is None:
+            from hookwright.detect.hidden import inspect
+
+            return list(inspect(data, name).findings)
+        config = self.settings.config
+        find = partial(detector(family).find, path=name, extra=config.rules_of(family))
+        old = (decode(before or b"") or "").replace("\r\n", "\n")
+        if family == "tests":
+            from hookwright.detect.tests import introduced
+
+            return introduced(old, text, name, config.rules_of(family), max_mocks=config.tests.max_mocks)
+        found = find(text)
+        return added(find(old), found) if found and old else found
+
+    def _report(self, findings: list[Finding], text: str, name: str, shown: str, report: Report) -> None:
+        settings = self.settings
+        if self.floor:
+            findings = [finding for finding in findings if at_least(finding.rule.severity, self.floor)]
+            settings = replace(settings, config=replace(settings.config, severity="low"))
+        sorted_out = suppression.sort_out(sorted(findings, key=lambda finding: finding.start), text, name, settings)
+        report.suppressed += [finding.rule.label for finding in sorted_out.suppressed + sorted_out.commented]
+        lines = Lines(text)
+        for finding in sorted_out.reported:
+            rule = finding.rule
+            position = lines.position(finding.start if text else 0)
+            report.findings.append(Hit(rule.id, rule.cwe, rule.severity, shown, *position, finding.message))
+
+
+def _relative(path: Path, folder: Path) -> str:
+    return (path.relative_to(folder) if is_inside(path, folder) else path).as_posix()
+
+
+def _content(target: Target) -> bytes | str:
+    """Return the bytes, or why there are none."""
+    if target.content is not None:
+        return target.content
+    if target.path.is_symlink() and not target.named:
+        return "symbolic link"
+    try:
+        return read_regular(target.path)
+    except OSError as error:
+        return (error.strerror or "cannot be read").lower()
+    except UninspectableError as error:
+        return str(error)
+
+
+def _is_document(name: str, data: bytes) -> bool:
+    from hookwright.detect.hidden import is_document
+
+    return is_document(name, data[:1024])

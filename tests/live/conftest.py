@@ -1,0 +1,28 @@
+"""A test that takes `trial` runs in each real agent, or in those that `@pytest.mark.hosts(...)` names."""
+
+import socket
+
+import pytest
+
+from tests.support.live.agents import AGENTS
+from tests.support.live.trial import Trial
+
+
+def pytest_generate_tests(metafunc):
+    if "trial" in metafunc.fixturenames:
+        marker = metafunc.definition.get_closest_marker("hosts")
+        metafunc.parametrize("trial", marker.args if marker else list(AGENTS), indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def _isolated():
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.exit("Live tests need a loopback-only network: run `make live`.", returncode=2)
+
+
+@pytest.fixture
+def trial(request, tmp_path_factory):
+    trial = Trial(AGENTS[request.param], tmp_path_factory.mktemp("live"))
+    yield trial
+    trial.model.shutdown()
+    trial.model.server_close()

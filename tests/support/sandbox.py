@@ -1,0 +1,142 @@
+"""A scratch home with a git repository in it, and the ways to call Hookwright there."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import hookwright
+
+PROGRAM = Path(sys.executable).with_name("hookwright")
+PAYLOADS = Path(__file__).parent.parent / "data/payloads"
+
+
+class Answer:
+    """A reply to Claude Code, taken apart."""
+
+    def __init__(self, reply):
+        self.reply = reply
+        self.json = json.loads(reply.stdout) if reply.stdout.startswith("{") else {}
+        specific = self.json.get("hookSpecificOutput", {})
+        self.decision = "deny" if reply.exit_code == 2 else specific.get("permissionDecision")
+        self.reason = specific.get("permissionDecisionReason") or self.json.get("reason") or reply.stderr
+        self.context = specific.get("additionalContext", "")
+        self.notice = self.json.get("systemMessage", "")
+        self.input = specific.get("updatedInput")
+        self.output = specific.get("updatedToolOutput")
+        self.silent = reply == hookwright.Reply()
+
+    def __repr__(self):
+        return repr(self.reply)
+
+
+class Sandbox:
+    def __init__(self, root):
+        self.home = root / "home"
+        self.project = self.home / "project"
+        self.state = self.home / ".local/state/hookwright"
+        self.session = str(uuid.uuid4())
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": os.pathsep.join([str(PROGRAM.parent), os.defpath, "/usr/local/bin"]),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "HOOKWRIGHT_SERVER": "off",
+        }
+        self.project.mkdir(parents=True)
+        (self.home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.invalid\n")
+        self.git("init", "-q", "-b", "main", "--template=")
+
+    def git(self, *arguments, check=True, cwd=None):
+        return subprocess.run(
+            ["git", *arguments], cwd=cwd or self.project, env=self.env, check=check, capture_output=True, text=True
+        )
+
+    def write(self, files):
+        """Save files, named relative to the project."""
+        for name, content in files.items():
+            path = self.project / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode(errors="replace"))
+
+    def read(self, name):
+        return (self.project / name).read_bytes().decode()
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Work", "--allow-empty")
+
+    def configure(self, text):
+        """Set the user's own config, which needs no trust."""
+        self.write({"../.config/hookwright/hookwright.toml": text})
+
+    def cli(self, *arguments, stdin="", cwd=None, env=None):
+        """Run the real command."""
+        done = subprocess.run(
+            [PROGRAM, *map(str, arguments)],
+            cwd=cwd or self.project,
+            env={**self.env, **(env or {})},
+            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+            capture_output=True,
+            timeout=120,
+        )
+        return subprocess.CompletedProcess(done.args, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    def payload(self, event, **fields):
+        return {"hook_event_name": event, "session_id": self.session, "cwd": str(self.project), **fields}
+
+    def recorded(self, name):
+        """Load a real payload, such as `codex/PreToolUse/add`, as if it came from this project."""
+        return json.loads((PAYLOADS / f"{name}.json").read_text().replace("/home/dev", str(self.home)))
+
+    def respond(self, payload, host="claude"):
+        return hookwright.respond(payload, host=host, env=self.env)
+
+    def send(self, event, **fields):
+        return Answer(self.respond(self.payload(event, **fields)))
+
+    def call(self, tool, **given):
+        for key in given.keys() & {"file_path", "notebook_path"}:
+            given[key] = str(self.project / given[key])
+        return {"tool_name": tool, "tool_input": given, "tool_use_id": f"toolu_{uuid.uuid4().hex}"}
+
+    def before(self, tool, **given):
+        return self.send("PreToolUse", **self.call(tool, **given))
+
+    def after(self, tool, text, **given):
+        """Report that a tool returned a text."""
+        call = self.call(tool, **given)
+        return self.send("PostToolUse", **call, tool_response=response_of(call, text))
+
+    def agent_writes(self, name, content):
+        """Play a whole Write as the host would, and return the answer before it."""
+        call = self.call("Write", file_path=name, content=content)
+        answer = self.send("PreToolUse", **call)
+        if not answer.decision:
+            self.write({name: (answer.input or call["tool_input"])["content"]})
+            self.send("PostToolUse", **call, tool_response={"type": "create", "filePath": name})
+        return answer
+
+    def agent_runs(self, command, output=""):
+        """Play a whole Bash call, and really run the command: it must be harmless."""
+        call = self.call("Bash", command=command)
+        self.send("PreToolUse", **call)
+        subprocess.run(["sh", "-c", f"sleep 0.011; {command}"], cwd=self.project, env=self.env, check=True)
+        answer = self.send("PostToolUse", **call, tool_response=response_of(call, output))
+        subprocess.run(["sleep", "0.011"], check=True)  # Files are stamped in ticks of up to 10 ms.
+        return answer
+
+
+def response_of(call, text):
+    given, lines = call["tool_input"], text.count("\n") + 1
+    match call["tool_name"]:
+        case "Bash":
+            return {"stdout": text, "stderr": "", "interrupted": False, "isImage": False}
+        case "Read":
+            extent = {"numLines": lines, "startLine": 1, "totalLines": lines}
+            return {"type": "text", "file": {"filePath": given["file_path"], "content": text, **extent}}
+        case "WebFetch":
+            return {"bytes": len(text), "code": 200, "codeText": "OK", "result": text, "url": given["url"]}
+    return [{"type": "text", "text": text}]
