@@ -61,12 +61,10 @@ def introduced(
 
 
 def fires(rule: Rule, example: str) -> bool:
-    """An example is a pytest file. In one that shows an edit, lines that start with `-` go and those with `+` come."""
-    lines = example.split("\n")
-    is_edit = any(line.startswith(("-", "+")) for line in lines)
-    before = "\n".join(line[1:] for line in lines if is_edit and not line.startswith("+"))
-    after = "\n".join(line[1:] for line in lines if not line.startswith("-")) if is_edit else example
-    return any(finding.rule.id == rule.id for finding in introduced(before, after, "test_example.py", (rule,)))
+    """An example is a pytest file, or a diff of one."""
+    from hookwright.detect.tests.examples import sides
+
+    return any(finding.rule.id == rule.id for finding in introduced(*sides(example), "test_example.py", (rule,)))
 
 
 def _read(text: str, path: str) -> Suite | None:

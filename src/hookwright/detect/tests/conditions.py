@@ -94,6 +94,6 @@ def _claim(node: SgNode, expression: SgNode, negated: bool) -> Assertion:
         subject = call.arguments[0] if len(call.arguments) > 1 else expression
         strength = Strength.LOOSE if negated != negative else Strength.EXACT
         return replace(plain, subject=subject, expected=call.arguments[-1], strength=strength)
-    if sense in ("part", "nothing", "something", "near"):
+    if sense in ("part", "nothing", "near") or (sense == "something" and call.name.startswith("is")):
         return replace(plain, strength=matched(node, expression, call, negated=negated).strength)
     return plain

@@ -45,11 +45,11 @@ def asserts(site: Site, support: frozenset[str]) -> bool:
 def may_assert(site: Site, unit: Unit, support: frozenset[str]) -> bool:
     """Say whether a call could be one: its result is not used, and its name or its origin leaves that open."""
     chain, call = site.chain, site.chain.last
-    if not site.discarded or site is unit.site or chain.first.name in ("expect", "assertThat"):
+    if not site.discarded or site is unit.site or chain.first.name == "expect" or call.name.startswith("assert"):
         return False
     inherited = chain.names[:-1] in (("self",), ("super",)) or (
         site.kind == "method_invocation" and not chain.names[1:]
     )
     if call.called and (inherited or chain.names[0] in support) and not _PREPARES.match(call.name):
         return True
-    return bool(_CHECKS.search(call.name)) and not call.name.lower().startswith("assert")
+    return bool(_CHECKS.search(call.name))

@@ -27,7 +27,8 @@ _MEANINGS = re.compile(
     r"|(?P<equal>|.*equals?|eql?s?|same(as)?|equal(values|error)|exactly|jsoneq|contains?exactly.*|matcharray|elementsmatch)"
     r"|(?P<unequal>ne)"
     r"|(?P<nothing>none|nil|null|undefined|empty|zero|blank)"
-    r"|(?P<something>truthy|false?y|defined|ok|okay|exists?|present|anything|some|err|error)"
+    r"|(?P<something>defined|exists?|present|anything|some|ok|err|error)"
+    r"|(?P<truthy>truthy|false?y)"
     r"|(?P<truth>true|false)"
     r"|(?P<type>(is)?instance|kind|type|respond|callable|hasattr)"
     r"|(?P<size>length|len|size)"
@@ -42,6 +43,7 @@ _STRENGTHS = {
     "type": Strength.PREDICATE,
     "truth": Strength.PREDICATE,
     "something": Strength.LOOSE,
+    "truthy": Strength.LOOSE,
 }
 _WILDCARD = r"(?:\w+\.)*(?:ANY\b|[aA]nything\b(?:\(\))?|any[A-Z]?\w*\([\w.]*\)|any_args\b)"
 _PARTLY_WILD = re.compile(rf"(?<![\w\"]){_WILDCARD}|Containing\(|stringMatching\(|hash_including\(")
@@ -85,10 +87,10 @@ def matched(node: SgNode, subject: SgNode | None, matcher: Link, *, negated: boo
         case "size" if not negated:
             return replace(base, strength=Strength.EXACT if flat(expected) == "0" else Strength.PARTIAL)
         case "something" if negated:
-            return replace(base, strength=Strength.PARTIAL)
+            return replace(base, strength=Strength.EXACT)
         case "equal" | "near" | "size" | "nothing" if negated:
             return replace(base, strength=Strength.LOOSE)
-    constant = is_constant(subject) and expected is None and kind == "something"
+    constant = is_constant(subject) and expected is None and kind in ("something", "truthy")
     return replace(base, strength=Strength.NONE if constant else _STRENGTHS.get(kind))
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
+from msgspec.structs import replace
 
 from hookwright.detect.tests.chains import Path, flat, path_of, tokens
 from hookwright.detect.tests.model import Assertion, Role, Site, Strength, Stub, Unit
@@ -73,7 +74,17 @@ def tautologies(suite: Suite, test: Unit, shared: dict[Unit | None, list[Stub]])
 
 
 def _stubs(suite: Suite, unit: Unit) -> list[Stub]:
-    return [stub for site in unit.sites for stub in suite.language.stubs(site, unit)]
+    """Return a unit's stubs, each under the mock's own name and under that of the thing it stands in for."""
+    made = [(site, mock) for site in unit.sites if (mock := suite.language.mock(site, unit)) and mock.creates]
+    real_names = {name: mock.target for site, mock in made for name in (site.bound, mock.replacement) if name}
+    found = []
+    for stub in (stub for site in unit.sites for stub in suite.language.stubs(site, unit)):
+        real = real_names.get(stub.target[:1])
+        if real == () or not stub.attribute:
+            found.append(stub)
+        if real and not stub.attribute:
+            found.append(replace(stub, target=(*real, *stub.target[1:])))
+    return found
 
 
 def _is_handed_on(site: Site) -> bool:

@@ -157,6 +157,7 @@ def _in_order(node: SgNode, kind: str, place: _Place) -> Iterator[_Visit]:
         child_kind = child.kind()
         if child_kind in _DECORATORS:
             decorators.append(child)
+            yield from (_Visit(each, place) for each in child.named_children() if each.kind() in COMMENTS)
         elif child_kind in COMMENTS:
             yield _Visit(child, place)
         else:

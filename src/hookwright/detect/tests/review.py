@@ -36,7 +36,10 @@ def caused(before: Suite, after: Suite, max_mocks: int) -> list[Finding]:
     known = Counter((flaw.smell, pairs.get(flaw.unit)) for flaw in old)
     sizes = {(flaw.smell, pairs.get(flaw.unit)): flaw.size for flaw in old}
     found = list(_taken_away(before, after, pairs))
+    reported = {finding.identity for finding in found}
     for flaw in flaws(after, max_mocks, stale):
+        if flaw.smell in ("no-assertion", "mock-only") and flaw.unit.name in reported:
+            continue
         key = flaw.smell, flaw.unit
         known[key] -= 1
         if known[key] < 0 or flaw.size > sizes[key]:

@@ -14,6 +14,9 @@ from hookwright.detect.tests.suite import Suite
 _EMPTY_WORD = re.compile(
     r"todo|fixme|xxx|wip|tbd|skip\w*|disabl\w+|ignored?|pending|temp(orar\w+)?|tests?|this|it|the|a|for|now|later|fix|me"
 )
+_REASON_IN_TITLE = re.compile(
+    r"(?:[(\[:—–]| - ).{0,80}(?:(?i:until|because|blocked|flaky|broken|pending|waiting|needs|requires)|#\d|[A-Z]-\d)"
+)
 _DIRECTIVE = re.compile(r"eslint-|@ts-|rubocop:|pragma:|type: ignore|nolint|noqa")
 
 
@@ -36,12 +39,14 @@ def explaining_lines(suite: Suite, stale: frozenset[str]) -> set[int]:
 
 
 def is_explained(site: Site, skip: Skip, unit: Unit, comment_lines: set[int]) -> bool:
-    """A reason is an argument, a real condition, or a comment on the skip's line or next to it."""
+    """A reason is an argument, a real condition, a remark in the title, or a comment on or beside the skip's line."""
     if skip.others:
         return False
     if skip.reason is not None and _says_something(skip.reason):
         return True
     if any(condition and not is_constant(condition) for condition in (skip.condition, site.guard)):
+        return True
+    if site is unit.site and _REASON_IN_TITLE.search(unit.name):
         return True
     line = site.node.range().start.line
     top = unit.site.decorators[0].node.range().start.line if site.kind == "decorator" else line

@@ -82,6 +82,8 @@ class Suite:
         links = self.spellings(assertion.subject, unit)[-1]
         if links[0].name == "len" and links[0].arguments:
             links = self.spellings(links[0].arguments[0], unit)[-1]
+        if tuple(link.name for link in links) in self._variables[unit]:
+            return False  # A flag that the test sets itself.
         names = [link.name for link in links[1:]]
         return any(map(_CALL_RECORDS.fullmatch, names)) or ("mock", "calls") in pairwise(names)
 
@@ -114,7 +116,7 @@ class Suite:
 
     def names_used(self, unit: Unit) -> set[str]:
         """Return the names of this file's functions that a unit mentions."""
-        return {name for site in unit.sites for name in site.chain.names if name in self._defined} - {unit.name}
+        return {name for site in unit.sites for name in site.chain.names if name in self._defined}
 
 
 def read_suite(text: str, path: str) -> Suite | None:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from hookwright.detect.tests.chains import flat, tokens
+from hookwright.detect.tests.conditions import condition
 from hookwright.detect.tests.model import Assertion, Role, Strength, Unit
 from hookwright.detect.tests.pairing import MIN_LIKENESS, body, check_comparisons, likeness
 from hookwright.detect.tests.smells import Flaw, anchor
@@ -15,22 +16,30 @@ from hookwright.system.text import counted
 ROUNDING_TOLERANCE = 0.01
 """An exact comparison may gain this much, which only allows for floating point."""
 
-_NOTHING = frozenset({"True", "true", "False", "false", "None", "nil", "null", "0", '""', "[]", "{}"})
+_NOTHING = frozenset({"None", "nil", "null", "0", '""', "[]", "{}"})
 
 
 def is_weaker(new: Assertion, old: Assertion) -> bool:
     if new.on_calls != old.on_calls:
         return new.on_calls
-    if new.strength is None:
-        return False
     if new.strength is Strength.PREDICATE and flat(old.expected) in _NOTHING and old.strength is Strength.EXACT:
         # `assert not items` says what `assert items == []` did; `assert reply` does not say `reply.errors == 0`.
         return not tokens(flat(old.subject)) - {"len", "size", "length"} <= tokens(flat(new.subject))
-    if new.strength != old.strength:
-        return new.strength < (Strength.PREDICATE if old.strength is None else old.strength)
+    was, now = _strength(old, opaque=Strength.PREDICATE), _strength(new, opaque=Strength.EXACT)
+    if now != was:
+        return now < was
     if new.slack is not None and old.slack is not None and _same_subject(new, old):
         return new.slack > old.slack
     return new.tolerance > (old.tolerance or ROUNDING_TOLERANCE)
+
+
+def _strength(assertion: Assertion, *, opaque: Strength) -> Strength:
+    """`expect(n > 0).toBe(true)` is only as strong as its subject. What we cannot judge counts as `opaque`."""
+    if assertion.strength is Strength.EXACT and (truth := flat(assertion.expected).lower()) in ("true", "false"):
+        claims = condition(assertion.node, assertion.subject, negated=truth == "false")
+        strength = claims[0].strength if claims else None
+        return opaque if strength in (None, Strength.PREDICATE) else strength or Strength.NONE
+    return opaque if assertion.strength is None else assertion.strength
 
 
 class Comparison:
@@ -73,7 +82,7 @@ class Comparison:
 
     def _in_kept_unit(self, old: Unit, new: Unit, lost: list[Assertion]) -> Iterator[Flaw]:
         helpers_before, helpers_after = self._before.names_used(old), self._after.names_used(new)
-        if self._after.names_that_assert & (helpers_after - helpers_before):
+        if self._after.names_that_assert & (helpers_after - helpers_before - {new.name}):
             return
         successors = _successors(lost, self._fresh.get(new, []))
         deleted = 0
@@ -96,7 +105,7 @@ class Comparison:
     def _is_implied(self, old: Assertion, unit: Unit) -> bool:
         """Say whether the unit still makes this claim, or one that could not pass without it."""
         needless = old.strength is Strength.LOOSE and not old.on_calls and old.subject is not None
-        return any(
+        return any(_absorbs(each, old) for each in self._fresh.get(unit, ())) or any(
             each.text == old.text
             or (needless and each.strength is Strength.EXACT and flat(each.subject).startswith(flat(old.subject)))
             for each in self._after.assertions[unit]
@@ -113,6 +122,20 @@ class Comparison:
             if strong and related and wanted <= self._new_words:
                 return True
         return False
+
+
+def _absorbs(new: Assertion, old: Assertion) -> bool:
+    """Say whether an assertion on a whole, or a helper that is given the whole, covers one on a part of it."""
+    part = flat(old.subject)
+    if new.on_calls or not part:
+        return False
+    if new.subject is None:
+        return new.strength is None and not tokens(part).isdisjoint(tokens(new.text))
+    if not (whole := flat(new.subject)) or whole not in part:
+        return False
+    if new.strength is Strength.EXACT and old.strength is not Strength.EXACT:
+        return True
+    return whole != part and old.expected is not None and tokens(flat(old.expected)) <= tokens(new.text)
 
 
 def _beyond(assertions: list[Assertion], others: Iterable[Assertion]) -> list[Assertion]:

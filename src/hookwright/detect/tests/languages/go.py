@@ -77,11 +77,13 @@ def _is_handle(text: str, unit: Unit) -> bool:
 
 
 def may_assert(site: Site, unit: Unit) -> bool:
-    """Whatever is handed `t` can fail the test, and a receive fails it by never ending."""
+    """Whatever is handed `t` can fail the test, and so can a wait that never ends."""
     handed_on = site.within and len(site.chain.names) < 3 and _is_handle(flat(site.node), unit)
     if handed_on and site.within:
         return site.within.chain.last.name != "NewController" and mock(site.within, unit) is None
-    return site.chain.names == ("panic",) or site.chain.last.name in ("Run", "Wait")
+    names = site.chain.names
+    runs_elsewhere = names[-1] == "Run" and names[0] in unit.parameters and site is not unit.site
+    return runs_elsewhere or names == ("panic",) or names[-1] == "Wait"
 
 
 def mock(site: Site, unit: Unit) -> Mock | None:

@@ -80,6 +80,8 @@ def _verification(node: SgNode, chain: Chain, first: Link) -> Assertion | None:
 
 
 def _fluent(node: SgNode, first: Link, rest: tuple[Link, ...]) -> list[Assertion]:
+    if "Thrown" in first.name:
+        rest = tuple(replace(link, name="throws") if link.name == "isInstanceOf" else link for link in rest)
     if rest:
         return [matched(node, first.argument(0), link) for link in rest if link.name not in _DESCRIPTIONS]
     if len(first.arguments) < 2:
@@ -142,7 +144,8 @@ def _stubbed(chain: Chain) -> Path:
 def skip(site: Site, unit: Unit) -> Skip | None:
     call = site.chain.last
     if site.kind != "decorator":
-        return Skip(call.argument(1), call.argument(0)) if call.name in ("assumeTrue", "assumeFalse") else None
+        assumes = call.name in ("assumeTrue", "assumeFalse") and call.called
+        return Skip(call.argument(1), call.argument(0)) if assumes else None
     if call.name in ("Disabled", "Ignore"):
         return Skip(next(iter(call.values), None))
     return Skip(call.keywords.get("description"), call.keywords["enabled"]) if _switched_off(call) else None

@@ -45,9 +45,9 @@ def declare(site: Site, parent: Unit) -> Unit | None:
         return None
     role = _OPENERS[names[0]]
     body = next(argument for argument in call.arguments if argument.kind() in FUNCTIONS)
-    parameters = re.findall(r"\w+", field_text(body, "parameters") or field_text(body, "parameter"))
+    first = re.match(r"\(?(\w+)", field_text(body, "parameters") or field_text(body, "parameter"))
     name = word(call.arguments[0]) if role in (Role.TEST, Role.GROUP) and call.arguments[0] != body else names[0]
-    return Unit(role, name, site, tuple(parameters))
+    return Unit(role, name, site, first.groups() if first else ())
 
 
 def _declaring_call(chain: Chain) -> Link | None:
@@ -110,7 +110,7 @@ def may_assert(site: Site, unit: Unit) -> bool:
     """A test that waits for `done` fails if that never comes, and one that hands on `t` may assert through it."""
     chain = site.chain
     takes_rows = not {"each", "for"}.isdisjoint(unit.site.chain.names)
-    uses_context = not takes_rows and chain.names in [(name,) for name in unit.parameters[:1]] and site.within
+    uses_context = not takes_rows and chain.names == unit.parameters
     waits = chain.names == ("Promise",) and chain.first.called and "setTimeout" not in site.node.text()
     queries = site.discarded and _QUERY.fullmatch(chain.last.name)
     return bool(uses_context or waits or queries or chain.names[:2] in (("cy", "contains"), ("cy", "get")))
@@ -162,7 +162,7 @@ def _configured(chain: Chain) -> Path:
 def skip(site: Site, unit: Unit) -> Skip | None:
     chain = site.chain
     if site is not unit.site:
-        in_test = chain.names[0] in ("this", "test", "skip", *unit.parameters[:1]) and len(chain.names) < 3
+        in_test = chain.names[0] in ("this", "test", "skip", *unit.parameters) and len(chain.names) < 3
         if not (in_test and chain.last.called and chain.last.name in ("skip", "fixme")):
             return None
         first = chain.last.argument(0)

@@ -91,6 +91,8 @@ def stubs(site: Site, unit: Unit) -> Iterator[Stub]:
         yield Stub(_as_called(site.bound), site.node)
     elif site.bound[-1:] == ("side_effect",) and site.kind == "list":
         yield Stub(_as_called(site.bound[:-1]), site.node)
+    elif len(site.bound) > 1:
+        yield Stub(site.bound, site.node, attribute=True)
     call, patch = site.chain.last, _patch(site)
     if not (patch or _is_mock_class(site)):
         return

@@ -106,9 +106,8 @@ def may_assert(site: Site, unit: Unit) -> bool:
 
 def mock(site: Site, unit: Unit) -> Mock | None:
     chain = site.chain
-    if (len(chain.names) == 1 and chain.first.called and _DOUBLES.fullmatch(chain.first.name)) or (
-        chain.names[-2:] == ("Mock", "new")
-    ):
+    named = _DOUBLES.fullmatch(chain.first.name) and all(name.startswith("as_") for name in chain.names[1:])
+    if (named and (chain.first.called or site.bound)) or chain.names[-2:] == ("Mock", "new"):
         return Mock()
     if not (stubbed := _stubbed(chain)):
         return None
