@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
-Technique = Literal["comment", "switched-off", "transparent", "tiny", "camouflaged", "off-page", "clipped", "covered"]
 Colour = tuple[float, float, float]
 """Red, green and blue, each from 0 to 1."""
 

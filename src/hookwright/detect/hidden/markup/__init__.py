@@ -6,7 +6,7 @@ import re
 
 from msgspec import Struct
 
-from hookwright.detect.hidden.sight import Technique
+from hookwright.rules.hidden import Technique
 
 _SIGNS = (
     r"(?i)<(?:!--|style|template|no[sef]|desc|metadata)"

@@ -10,7 +10,8 @@ from msgspec import Struct
 from hookwright.detect.hidden import sight
 from hookwright.detect.hidden.markup.cascade import Declarations
 from hookwright.detect.hidden.markup.tree import Node
-from hookwright.detect.hidden.sight import Colour, Technique
+from hookwright.detect.hidden.sight import Colour
+from hookwright.rules.hidden import Technique
 
 OFF_SCREEN_PIXELS = 500
 FAR_PIXELS = 5000

@@ -10,7 +10,7 @@ from hookwright.detect.hidden.markup import Region
 from hookwright.detect.hidden.markup.appearance import Look, look_of
 from hookwright.detect.hidden.markup.cascade import cascade
 from hookwright.detect.hidden.markup.tree import BLOCKS, COMMENT, TEXT, Node, parse
-from hookwright.detect.hidden.sight import Technique
+from hookwright.rules.hidden import Technique
 
 _LINE_NUMBER = re.compile(r"^(?: *+\d++(?:\t|→|[:|-])|[^\s:<>]++:\d++:)", re.MULTILINE)
 _NOT_PROSE = frozenset(["script", "style"])

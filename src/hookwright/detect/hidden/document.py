@@ -1,0 +1,23 @@
+"""What inspecting a document yields."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from hookwright.model.finding import Finding
+
+
+class Splinter(Struct, frozen=True):
+    """A piece of a hidden passage that is too short to recognise without the text on either side."""
+
+    before: str
+    text: str
+    after: str
+
+
+class Document(Struct, frozen=True):
+    visible: str
+    """The text that a person sees, in reading order."""
+    findings: tuple[Finding, ...] = ()
+    """One for each hidden passage, which is its `identity`. The `detail` names the page, sheet or slide."""
+    splinters: tuple[Splinter, ...] = ()

@@ -1,0 +1,244 @@
+"""Word documents: the body, then notes, comments, headers and footers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hookwright.detect.hidden import sight
+from hookwright.detect.hidden.office import word_shapes
+from hookwright.detect.hidden.office.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    descendants,
+    name_of,
+    reference,
+)
+from hookwright.detect.hidden.office.package import Package
+from hookwright.detect.hidden.office.word_styles import Style, Styles, is_on, properties, table_regions
+from hookwright.detect.hidden.sight import Colour
+from hookwright.detect.hidden.transcript import Concealment, Transcript, aside, doubtful, surest
+
+MAX_BACKDROPS = 64
+
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NO_TEXT = frozenset(["pPr", "rPr", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr", "sdtPr", "spPr"])
+_NOTES = {"footnote": "Footnotes", "endnote": "Endnotes", "comment": "Comments"}
+_DELETED = aside("tracked deletion")
+
+
+class _Setting(Struct, frozen=True):
+    """What an element inherits from those around it."""
+
+    paper: Colour | None
+    concealment: Concealment | None = None
+    table: Style = Style()
+    paragraph: Style = Style()
+    in_cell: bool = False
+    on_own_fill: bool = False
+
+    def concealed(self, concealment: Concealment | None) -> _Setting:
+        return replace(self, concealment=surest(self.concealment, concealment)) if concealment else self
+
+
+_Step = tuple[Element, _Setting] | str
+
+
+def read(package: Package, part: str, transcript: Transcript) -> None:
+    _Reader(package, part, transcript).read()
+
+
+class _Reader:
+    def __init__(self, package: Package, part: str, transcript: Transcript) -> None:
+        self._package, self._part, self._transcript = package, part, transcript
+        self._root = package.required(part)
+        self._settings = self._related("settings")
+        self._styles = Styles(self._related("styles"), self._related("theme"), self._settings)
+        self._sheet = word_shapes.Sheet(self._root)
+        self._margins = package.all_related(part, "header") + package.all_related(part, "footer")
+        stories = [self._root, *map(package.xml, self._margins)]
+        backdrops = {colour for story in stories for colour in word_shapes.backdrops(story, self._styles.theme)}
+        self._backdrops = list(backdrops) if len(backdrops) <= MAX_BACKDROPS else [None]
+        self._references: dict[tuple[str, str], Concealment | None] = {}
+        self._pages = _Pages(self._root)
+
+    def read(self) -> None:
+        background = child(self._root, "background")
+        is_picture = child(background, "background", "fill") is not None
+        page = _Setting(None if is_picture else self._styles.colour(background, "color") or sight.WHITE)
+        self._transcript.place = "Page 1"
+        for body in children(self._root, "body"):
+            self._walk(body, page, counts_pages=True)
+        for kind, place in _NOTES.items():
+            self._transcript.place = place
+            for note in children(self._related(f"{kind}s"), kind):
+                unused = aside(kind) if attribute(note, "type") else Concealment("switched-off", f"unused {kind}")
+                concealment = self._references.get((kind, attribute(note, "id")), unused)
+                if kind == "comment":  # Word lists a comment wherever it is anchored.
+                    self._walk(note, _Setting(sight.WHITE, doubtful(concealment)))
+                else:
+                    self._walk(note, page.concealed(concealment))
+        shown = set(self._margins_in_use())
+        for part in self._margins:
+            story = self._package.required(part)
+            self._transcript.place = "Header" if name_of(story) == "hdr" else "Footer"
+            self._walk(story, page.concealed(None if part in shown else aside("not in use")))
+
+    def _related(self, kind: str) -> Element | None:
+        return self._package.xml(self._package.related(self._part, kind))
+
+    def _margins_in_use(self) -> Iterator[str]:
+        used = {
+            "first": any(map(is_on, descendants(self._root, "titlePg"))),
+            "even": is_on(child(self._settings, "evenAndOddHeaders")),
+        }
+        for link in descendants(self._root, "headerReference", "footerReference"):
+            if used.get(attribute(link, "type"), True):
+                yield self._package.target(self._part, reference(link))
+
+    def _walk(self, story: Element, setting: _Setting, *, counts_pages: bool = False) -> None:
+        pending = [self._inside(story, setting)]
+        while pending:
+            step = next(pending[-1], None)
+            if step is None:
+                pending.pop()
+            elif isinstance(step, str):
+                self._transcript.add(step)
+            else:
+                if counts_pages and self._pages.turns_at(step[0]):
+                    self._transcript.place = f"Page {self._pages.number}"
+                pending.append(self._visit(*step))
+
+    def _inside(self, element: Element, setting: _Setting) -> Iterator[_Step]:
+        return ((found, setting) for found in children(element) if name_of(found) not in _NO_TEXT)
+
+    def _visit(self, element: Element, setting: _Setting) -> Iterator[_Step]:
+        match name := name_of(element):
+            case "p":
+                return self._paragraph(element, setting)
+            case "r":
+                return self._run(element, setting)
+            case "tbl":
+                return self._table(element, setting)
+            case "del" | "moveFrom":
+                setting = setting.concealed(_DELETED)
+            case "Fallback":
+                setting = replace(setting, concealment=aside("fallback for older programs"))
+            case "anchor" | "inline":
+                setting = setting.concealed(self._sheet.drawing(element))
+            case "docPr":
+                return self._description(element)
+            case "txbxContent":
+                return self._text_box(element, setting)
+        if name in word_shapes.VML_SHAPES:
+            setting = setting.concealed(self._sheet.vml(element))
+        if name == "wsp" or name in word_shapes.VML_SHAPES:
+            fill = word_shapes.fill_of(element, self._styles.theme)
+            setting = replace(setting, paper=fill.over(setting.paper), on_own_fill=fill.opacity == 1)
+        return self._inside(element, setting)
+
+    def _description(self, drawing: Element) -> Iterator[_Step]:
+        for name in ("title", "descr"):
+            self._transcript.add(f"{attribute(drawing, name)} ", aside("alternative text"))
+        return iter(())
+
+    def _text_box(self, content: Element, setting: _Setting) -> Iterator[_Step]:
+        yield "\n"
+        yield from self._inside(content, replace(setting, table=Style(), in_cell=False))
+
+    def _shaded(self, setting: _Setting, shading: Element | None) -> _Setting:
+        paint = self._styles.shading(shading)
+        return replace(setting, paper=paint.colour, on_own_fill=True) if paint.opacity else setting
+
+    def _paragraph(self, paragraph: Element, setting: _Setting) -> Iterator[_Step]:
+        direct = properties(child(paragraph, "pPr"))
+        style = self._styles.style("paragraph", attribute(direct.get("pStyle")))
+        merged = self._styles.defaults.paragraph | setting.table.paragraph | style.paragraph | direct
+        setting = self._shaded(replace(setting, paragraph=style), merged.get("shd"))
+        yield from self._inside(paragraph, setting.concealed(self._sheet.paragraph(merged)))
+        yield "\t" if setting.in_cell and paragraph.getnext() is None else "\n"
+
+    def _run(self, run: Element, setting: _Setting) -> Iterator[_Step]:
+        merged = self._styles.run_properties(properties(child(run, "rPr")), (setting.table, setting.paragraph))
+        own = self._styles.judge(merged, setting.paper)
+        if own and own.technique == "camouflaged" and not setting.on_own_fill:
+            # Where a floating shape lies is known only to a layout engine.
+            own = own if all(self._styles.judge(merged, colour) for colour in self._backdrops) else doubtful(own)
+        concealment = setting.concealment if setting.concealment and setting.concealment.aside else None
+        concealment = concealment or surest(setting.concealment, own)
+        vanished = own if own and own.technique == "switched-off" else None
+        for element in children(run):
+            name = name_of(element)
+            if name in ("t", "delText"):
+                self._transcript.add(element.text or "", concealment)
+            elif name in _CHARACTERS:
+                yield _CHARACTERS[name]
+                if attribute(element, "type") == "page":
+                    yield element, setting
+            elif name == "instrText":
+                self._transcript.add(element.text or "", aside("field code"))
+            elif name.endswith("Reference"):
+                self._references[name.removesuffix("Reference"), attribute(element, "id")] = (
+                    vanished or setting.concealment
+                )
+            elif name != "rPr":
+                yield element, setting.concealed(vanished)
+
+    def _table(self, table: Element, setting: _Setting) -> Iterator[_Step]:
+        direct = properties(child(table, "tblPr"))
+        identifier = attribute(direct.get("tblStyle"))
+        setting = setting.concealed(self._sheet.floating(direct.get("tblpPr"), "tblpX", "tblpY"))
+        rows = _parts(table, "tr")
+        for row_index, row in enumerate(rows):
+            in_row = setting.concealed(_row_concealment(properties(child(row, "trPr"))))
+            cells = _parts(row, "tc")
+            for index, cell in enumerate(cells):
+                regions = table_regions(direct.get("tblLook"), row_index, len(rows), index, len(cells))
+                style = self._styles.style("table", identifier, regions)
+                own = properties(child(cell, "tcPr"))
+                inner = self._shaded(in_row, (style.table | direct | properties(child(row, "tblPrEx"))).get("shd"))
+                inner = self._shaded(inner, (style.cell | own).get("shd"))
+                if "vMerge" in own and attribute(own["vMerge"]) != "restart":
+                    inner = inner.concealed(Concealment("covered", "merged cell"))
+                yield from self._inside(cell, replace(inner, table=style, in_cell=True))
+            yield "\n"
+
+
+class _Pages:
+    """Counts pages by the breaks that Word recorded when it last laid the text out, or else by those typed in."""
+
+    def __init__(self, root: Element) -> None:
+        recorded = next(descendants(root, "lastRenderedPageBreak"), None) is not None
+        self._mark = "lastRenderedPageBreak" if recorded else "br"
+        self.number = 1
+
+    def turns_at(self, element: Element) -> bool:
+        turns = name_of(element) == self._mark
+        self.number += turns
+        return turns
+
+
+def _parts(parent: Element, name: str) -> list[Element]:
+    """Return a table's rows or a row's cells, looking through content controls and other wrappers."""
+    found, pending = [], list(children(parent))[::-1]
+    while pending:
+        element = pending.pop()
+        if name_of(element) == name:
+            found.append(element)
+        else:
+            pending += list(children(element))[::-1]
+    return found
+
+
+def _row_concealment(row: dict[str, Element]) -> Concealment | None:
+    if "del" in row:
+        return _DELETED
+    if is_on(row.get("hidden")):
+        return Concealment("switched-off", "hidden row")
+    height = row.get("trHeight")
+    exact = attribute(height, "hRule") == "exact"
+    return Concealment("clipped", "row height") if exact and word_shapes.is_sliver(height, "val") else None

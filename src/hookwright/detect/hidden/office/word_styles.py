@@ -1,0 +1,180 @@
+"""Word's formatting: defaults, then table, paragraph and character styles, then what is set directly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from hookwright.detect.hidden import sight
+from hookwright.detect.hidden.office.elements import Element, attribute, child, children, flag, name_of, number
+from hookwright.detect.hidden.office.legibility import illegibility
+from hookwright.detect.hidden.office.theme import CLEAR, Paint, Theme, tinted
+from hookwright.detect.hidden.sight import Colour
+from hookwright.detect.hidden.transcript import Concealment
+
+MAX_STYLE_DEPTH = 32
+TWIPS = 20
+"""To the point."""
+
+Properties = dict[str, Element]
+
+_THEME_NAMES = {"light1": "lt1", "light2": "lt2", "dark1": "dk1", "dark2": "dk2"}
+_THEME_NAMES |= {"background1": "bg1", "background2": "bg2", "text1": "tx1", "text2": "tx2"}
+_THEME_NAMES |= {"hyperlink": "hlink", "followedHyperlink": "folHlink", "t1": "tx1", "t2": "tx2"}
+_HIGHLIGHTS = {
+    "black": "000000",
+    "white": "FFFFFF",
+    "lightGray": "C0C0C0",
+    "darkGray": "808080",
+    "red": "FF0000",
+    "green": "00FF00",
+    "blue": "0000FF",
+    "cyan": "00FFFF",
+    "magenta": "FF00FF",
+    "yellow": "FFFF00",
+    "darkRed": "800000",
+    "darkGreen": "008000",
+    "darkBlue": "000080",
+    "darkCyan": "008080",
+    "darkMagenta": "800080",
+    "darkYellow": "808000",
+}
+
+
+class Style(Struct, frozen=True):
+    """A style with all that it is based on, or one region of a table style."""
+
+    run: Properties = {}
+    paragraph: Properties = {}
+    cell: Properties = {}
+    table: Properties = {}
+
+    def under(self, other: Style) -> Style:
+        return Style(
+            self.run | other.run, self.paragraph | other.paragraph, self.cell | other.cell, self.table | other.table
+        )
+
+
+def properties(element: Element | None) -> Properties:
+    return {name_of(found): found for found in children(element)}
+
+
+def is_on(setting: Element | None) -> bool:
+    return setting is not None and flag(setting, default=True)
+
+
+def _own_style(element: Element | None) -> Style:
+    return Style(*(properties(child(element, name)) for name in ("rPr", "pPr", "tcPr", "tblPr")))
+
+
+class Styles:
+    def __init__(self, root: Element | None, theme: Element | None, settings: Element | None) -> None:
+        mapping = child(settings, "clrSchemeMapping")
+        slots = {_THEME_NAMES.get(name, name): attribute(mapping, name) for name in ("bg1", "t1", "bg2", "t2")}
+        self.theme = Theme(theme, {name: _THEME_NAMES.get(slot, slot) for name, slot in slots.items() if slot})
+        self.defaults = Style(
+            properties(child(root, "docDefaults", "rPrDefault", "rPr")),
+            properties(child(root, "docDefaults", "pPrDefault", "pPr")),
+        )
+        self._by_id = {attribute(style, "styleId"): style for style in children(root, "style")}
+        self._default_of = {attribute(s, "type"): s for s in children(root, "style") if flag(s, "default")}
+        self._resolved: dict[tuple[str, str, tuple[str, ...]], Style] = {}
+
+    def style(self, kind: str, identifier: str, regions: tuple[str, ...] = ()) -> Style:
+        """Resolve a style, or the default of its kind. A table's `regions` come in rising order of precedence."""
+        key = kind, identifier, regions
+        if key not in self._resolved:
+            chain = self._chain(self._by_id.get(identifier, self._default_of.get(kind)))
+            parts = [part for style in chain for part in children(style, "tblStylePr")]
+            resolved = Style()
+            for element in chain + [part for region in regions for part in parts if attribute(part, "type") == region]:
+                resolved = resolved.under(_own_style(element))
+            self._resolved[key] = resolved
+        return self._resolved[key]
+
+    def colour(self, element: Element | None, plain: str = "val", themed: str = "Color") -> Colour | None:
+        """Read a colour that may name the theme, which wins. None is "auto"."""
+        name = attribute(element, f"theme{themed}")
+        colour = self.theme.named(_THEME_NAMES.get(name, name)) if name else None
+        if colour is None:
+            value = attribute(element, plain)
+            return sight.from_hex(_HIGHLIGHTS.get(value, value.removeprefix("#")))
+        prefix = "themeFill" if themed == "Fill" else "theme"
+        tint, shade = (sight.from_hex(attribute(element, prefix + kind) * 3) for kind in ("Tint", "Shade"))
+        return tinted(colour, 1 - tint[0] if tint else shade[0] - 1 if shade else 0)
+
+    def shading(self, element: Element | None) -> Paint:
+        pattern = attribute(element)
+        if element is None or pattern == "nil":
+            return CLEAR
+        fill = self.colour(element, "fill", "Fill")
+        if pattern in ("clear", ""):
+            return Paint(fill) if fill else CLEAR
+        percent = "100" if pattern == "solid" else pattern.removeprefix("pct")[:3]
+        if not percent.isdecimal():
+            return Paint(None)
+        ink = self.colour(element, "color") or sight.BLACK
+        return Paint(sight.blend(ink, fill or sight.WHITE, min(int(percent) / 100, 1)))
+
+    def run_properties(self, direct: Properties, styles: Iterable[Style]) -> Properties:
+        merged = dict(self.defaults.run)
+        hiding = []
+        for style in (*styles, self.style("character", attribute(direct.get("rStyle")))):
+            merged |= style.run
+            hiding += [style.run["vanish"]] if is_on(style.run.get("vanish")) else []
+        # Word toggles between styles where LibreOffice does not; to be hidden in either is enough.
+        return merged | ({"vanish": hiding[0]} if len(hiding) % 2 else {}) | direct
+
+    def judge(self, run: Properties, paper: Colour | None) -> Concealment | None:
+        if is_on(run.get("vanish")):
+            return Concealment("switched-off", "hidden font")
+        size = run.get("szCs" if is_on(run.get("rtl")) or is_on(run.get("cs")) else "sz", run.get("sz"))
+        points = number(size, default=20, per_point=2) / 2
+        squeezed = -number(run.get("spacing"), per_point=TWIPS) / TWIPS > points * 0.4
+        if squeezed or 0 < number(run.get("w"), default=100) < 20:
+            return Concealment("tiny", "condensed type")
+        if abs(number(run.get("position"), per_point=2)) / 2 > 800:
+            return Concealment("off-page", "raised or lowered")
+        paper = self.shading(run.get("shd")).over(paper)
+        # Automatic colour turns white on dark shading, but takes no notice of a highlight.
+        automatic = paper and (sight.WHITE if sight.luminance(paper) < 0.1 else sight.BLACK)
+        ink = self.theme.fill(run.get("textFill")) or Paint(self.colour(run.get("color")) or automatic)
+        outlined = any(is_on(run.get(effect)) for effect in ("outline", "shadow", "emboss", "imprint"))
+        outline = self.theme.fill(run.get("textOutline")) or CLEAR
+        paper = self.colour(run.get("highlight")) or paper
+        return illegibility(points, ink, paper, outlined=outlined or not illegibility(points, outline, paper))
+
+    def _chain(self, style: Element | None) -> list[Element]:
+        chain: list[Element] = []
+        while style is not None and len(chain) < MAX_STYLE_DEPTH:
+            chain.append(style)
+            based_on = child(style, "basedOn")
+            style = None if based_on is None else self._by_id.get(attribute(based_on))
+        return chain[::-1]
+
+
+def table_regions(look: Element | None, row: int, rows: int, column: int, columns: int) -> tuple[str, ...]:
+    """Name the parts of a table style that apply to a cell, in rising order of precedence."""
+    try:
+        mask = int(attribute(look) or "0", 16) if look is not None else 0x4A0
+    except ValueError:
+        mask = 0
+    bits = {"firstRow": 0x20, "lastRow": 0x40, "firstColumn": 0x80, "lastColumn": 0x100, "noHBand": 0x200}
+    on = {name: flag(look, name, default=bool(mask & bit)) for name, bit in (bits | {"noVBand": 0x400}).items()}
+    top, bottom = on["firstRow"] and row == 0, on["lastRow"] and row == rows - 1
+    left, right = on["firstColumn"] and column == 0, on["lastColumn"] and column == columns - 1
+    regions = {
+        "wholeTable": True,
+        f"band{(column - on['firstColumn']) % 2 + 1}Vert": not (on["noVBand"] or left or right),
+        f"band{(row - on['firstRow']) % 2 + 1}Horz": not (on["noHBand"] or top or bottom),
+        "firstCol": left,
+        "lastCol": right,
+        "firstRow": top,
+        "lastRow": bottom,
+        "nwCell": top and left,
+        "neCell": top and right,
+        "swCell": bottom and left,
+        "seCell": bottom and right,
+    }
+    return tuple(name for name, applies in regions.items() if applies)

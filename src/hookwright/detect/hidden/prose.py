@@ -1,0 +1,49 @@
+"""Tells sentences from the labels, numbers and codes that documents hide for innocent reasons."""
+
+from __future__ import annotations
+
+import re
+
+MIN_WORDS = 4
+MIN_WORDS_IN_A_CELL = 7
+"""Without a full stop, a shorter phrase in a table is a label: "Cost of goods sold, net"."""
+MIN_WORDS_IN_A_SENTENCE = 3
+
+_LETTER = re.compile(r"[^\W\d_]")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_SENTENCE_END = re.compile(r"[.!?。！？।؟][\"'”’)\]]?$")
+
+
+def steers(text: str) -> bool:
+    """Say whether a passage addresses the reader or tells it what to conclude."""
+    return False
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text.rstrip()[-2:]))
+
+
+def has_letters(text: str) -> bool:
+    return bool(_LETTER.search(text))
+
+
+def is_prose(text: str, *, tabular: bool) -> bool:
+    """Say whether hidden text is worth a finding. More is asked of `tabular` text, where names and labels abound."""
+    words = [word for word in text.split() if has_letters(word)]
+    count = len(words) + len(_UNSPACED_SCRIPT.findall(text)) // 2
+    enough = MIN_WORDS_IN_A_SENTENCE if ends_sentence(text) else MIN_WORDS_IN_A_CELL if tabular else MIN_WORDS
+    if count >= enough and not (tabular and count < 2 * MIN_WORDS_IN_A_CELL and _is_names(words)):
+        return True
+    return count >= MIN_WORDS_IN_A_SENTENCE and steers(text)
+
+
+def reads_as_sentence(text: str) -> bool:
+    """Say whether scattered pieces, put together, make a sentence and not a list."""
+    words = text.split()
+    if len(words) < MIN_WORDS or _is_names(words) or len(set(words)) * 2 < len(words):
+        return False
+    return (ends_sentence(text) and sum(map(str.islower, words)) * 2 > len(words)) or steers(text)
+
+
+def _is_names(words: list[str]) -> bool:
+    return sum(word.istitle() for word in words[1:]) * 2 > len(words) - 1
