@@ -1,0 +1,1 @@
+"""Setting up: `init`, `uninstall`, `doctor` and the Claude Code plugin."""

@@ -1,0 +1,198 @@
+"""The hooks in a host's settings, read and edited as text. Every edit is parsed again and compared with its intent."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+import tomllib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from msgspec import Struct
+
+from hookwright.install import json_text
+from hookwright.install.errors import SetupError
+from hookwright.system import jsonc
+from hookwright.system.text import encoding_of
+
+Table = dict[str, Any]
+
+BYTE_ORDER_MARK = "\ufeff"
+
+
+class Hook(Struct, frozen=True):
+    """One handler of one event."""
+
+    event: str
+    handler: Table
+    entry: Table
+    """The item that would wire just this handler, in the form of `Host.hook_entry`."""
+    address: tuple[str | int, ...]
+
+    @property
+    def command(self) -> str:
+        command, arguments = self.handler.get("command"), self.handler.get("args")
+        if not isinstance(command, str):
+            return ""
+        return shlex.join([command, *map(str, arguments)]) if isinstance(arguments, list) else command
+
+
+class Document(ABC):
+    def __init__(self, path: Path, data: bytes | None) -> None:
+        self.path = path
+        self.encoding = encoding_of(data or b"")
+        if self.encoding is None:
+            raise SetupError(f"{path} is not a text file")
+        self.is_wide = self.encoding.startswith(("utf-16", "utf-32"))
+        try:
+            # Bytes that are not UTF-8 pass through as they are.
+            text = (data or b"").decode(self.encoding if self.is_wide else "utf-8", errors="surrogateescape")
+            self.has_mark = text.startswith(BYTE_ORDER_MARK)
+            self.text = text.removeprefix(BYTE_ORDER_MARK)
+            self.values = self._parse(self.text)
+        except RecursionError:
+            raise SetupError(f"{path} is nested too deeply") from None
+        except ValueError as error:
+            raise SetupError(f"{path} cannot be parsed: {error}") from None
+
+    def to_bytes(self) -> bytes:
+        """Always UTF-8: no host reads anything else."""
+        return (BYTE_ORDER_MARK * self.has_mark + self.text).encode(errors="surrogateescape")
+
+    def add(self, event: str, entry: Table) -> None:
+        self._accept(self._with(event, entry), [*self._entries(), (event, entry)])
+
+    def remove(self, unwanted: Callable[[Hook], bool]) -> list[Hook]:
+        removed = [hook for hook in self.hooks() if unwanted(hook)]
+        for hook in reversed(removed):
+            self._accept(self._without(hook), [(h.event, h.entry) for h in self.hooks() if h.address != hook.address])
+        return removed
+
+    def _entries(self) -> list[tuple[str, Table]]:
+        return [(hook.event, hook.entry) for hook in self.hooks()]
+
+    def _other_settings(self) -> str:
+        return repr({key: value for key, value in self.values.items() if key != "hooks"})
+
+    def _accept(self, text: str, intended: list[tuple[str, Table]]) -> None:
+        others = self._other_settings()
+        refusal = SetupError(f"{self.path} is laid out in a way that cannot be edited safely; use `install-snippet`")
+        try:
+            self.text, self.values = text, self._parse(text)
+        except ValueError:
+            raise refusal from None
+        if self._other_settings() != others or sorted(map(repr, self._entries())) != sorted(map(repr, intended)):
+            raise refusal
+
+    @abstractmethod
+    def hooks(self) -> Iterator[Hook]:
+        """Malformed entries are passed over."""
+
+    @abstractmethod
+    def _parse(self, text: str) -> Table: ...
+
+    @abstractmethod
+    def _with(self, event: str, entry: Table) -> str: ...
+
+    @abstractmethod
+    def _without(self, hook: Hook) -> str: ...
+
+
+def tables_in(items: Any) -> Iterator[tuple[int, Table]]:
+    if isinstance(items, list):
+        yield from ((index, item) for index, item in enumerate(items) if isinstance(item, dict))
+
+
+def nested_hooks(settings: Table) -> Iterator[Hook]:
+    """Read hooks that are nested as event, matcher group, handler."""
+    events = settings.get("hooks")
+    for event, groups in events.items() if isinstance(events, dict) else ():
+        for number, group in tables_in(groups):
+            for index, handler in tables_in(group.get("hooks")):
+                yield Hook(event, handler, {**group, "hooks": [handler]}, ("hooks", event, number, "hooks", index))
+
+
+class JsonDocument(Document):
+    def hooks(self) -> Iterator[Hook]:
+        return nested_hooks(self.values)
+
+    def _parse(self, text: str) -> Table:
+        values = jsonc.loads(text) if jsonc.blank_comments(text).strip() else {}
+        if not isinstance(values, dict):
+            raise ValueError("expected a JSON object")
+        return values
+
+    def _with(self, event: str, entry: Table) -> str:
+        text = self.text
+        if not jsonc.blank_comments(text).strip():
+            text = _on_a_new_line(text) + "{}" + json_text.line_ending(text)
+        if "hooks" not in self.values:
+            return json_text.append(text, [], {event: [entry]}, "hooks")
+        if not isinstance(self.values["hooks"], dict):
+            raise SetupError(f"{self.path}: `hooks` must be an object")
+        if event not in self.values["hooks"]:
+            return json_text.append(text, ["hooks"], [entry], event)
+        if not isinstance(self.values["hooks"][event], list):
+            raise SetupError(f"{self.path}: `hooks.{event}` must be a list")
+        return json_text.append(text, ["hooks", event], entry)
+
+    def _without(self, hook: Hook) -> str:
+        events = self.values["hooks"]
+        groups = events[hook.event]
+        # What would be left empty goes too: the group, the event, the table of hooks.
+        for siblings, depth in ((groups[hook.address[2]]["hooks"], 5), (groups, 3), (events, 2)):
+            if len(siblings) > 1:
+                return json_text.remove(self.text, hook.address[:depth])
+        return json_text.remove(self.text, ["hooks"])
+
+
+class TomlDocument(Document):
+    """Kimi's flat list, as `[[hooks]]` tables or as one inline array."""
+
+    _TABLE = re.compile(
+        r"""(?:(?<=\n)\r?\n)?^[ \t]*\[\[[ \t]*["']?hooks["']?[ \t]*]].*\n?"""
+        r"(?:(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]*[^\s\[#].*\n?)*",
+        re.MULTILINE,
+    )
+
+    def hooks(self) -> Iterator[Hook]:
+        for index, table in tables_in(self.values.get("hooks")):
+            yield Hook(str(table.get("event")), table, table, (index,))
+
+    def _parse(self, text: str) -> Table:
+        return tomllib.loads(text)
+
+    def _is_inline(self) -> bool:
+        if not isinstance(self.values.get("hooks", []), list):
+            raise SetupError(f"{self.path}: `hooks` must be a list of tables")
+        return "hooks" in self.values and not self._TABLE.search(self.text)
+
+    def _with(self, event: str, entry: Table) -> str:
+        if self._is_inline():
+            document: Any = tomlkit.parse(self.text)
+            document["hooks"].append(entry)
+            return tomlkit.dumps(document)
+        lines = ["[[hooks]]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())]
+        ending = json_text.line_ending(self.text)
+        return _on_a_new_line(self.text) + ending * bool(self.text) + ending.join(lines) + ending
+
+    def _without(self, hook: Hook) -> str:
+        index = int(hook.address[0])
+        if self._is_inline():
+            document: Any = tomlkit.parse(self.text)
+            del document["hooks"][index]
+            return tomlkit.dumps(document)
+        table = list(self._TABLE.finditer(self.text))[index]
+        return self.text[: table.start()] + self.text[table.end() :]
+
+
+def _on_a_new_line(text: str) -> str:
+    return text + json_text.line_ending(text) if text and not text.endswith("\n") else text
+
+
+def open_document(path: Path, data: bytes | None) -> Document:
+    return (TomlDocument if path.suffix == ".toml" else JsonDocument)(path, data)

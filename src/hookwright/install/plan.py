@@ -1,0 +1,144 @@
+"""Changes to files are all worked out before the first is made: they can be shown, and one refusal stops them all."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from hookwright.install.errors import SetupError
+from hookwright.install.receipts import Displaced, Receipt, Receipts
+from hookwright.model.finding import UninspectableError
+from hookwright.system.files import read_regular, write_users_file
+from hookwright.system.paths import exists, real
+from hookwright.system.text import decode
+from hookwright.workspace.project import Workspace
+
+
+class Change(Struct):
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    original: bytes | None
+    """The file as it would be without us."""
+    is_ours: bool = True
+    """Something of ours is in it afterwards."""
+    executable: bool = False
+    displaced: Displaced = ()
+
+    @property
+    def verb(self) -> str:
+        return "create" if self.before is None else "remove" if self.after is None else "update"
+
+    def diff(self, name: str) -> Iterator[str]:
+        before, after = ((decode(data or b"") or "").splitlines() for data in (self.before, self.after))
+        old, new = (os.devnull if data is None else name for data in (self.before, self.after))
+        return difflib.unified_diff(before, after, old, new, lineterm="")
+
+
+def read_file(path: Path) -> bytes | None:
+    """Return None only if there is no such file: one that cannot be read must not be taken for empty."""
+    try:
+        return read_regular(path)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise SetupError(f"{path} cannot be read: {error.strerror}") from None
+    except UninspectableError as error:
+        raise SetupError(f"{path} cannot be read: {error}") from None
+
+
+class Plan:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.receipts = Receipts(workspace.folders.state)
+        self.moves: dict[Path, Path] = {}
+        """By target. They are made before the changes."""
+        self.notes: list[str] = []
+        self.steps: list[str] = []
+        """What the user must still do."""
+        self._changes: dict[Path, Change] = {}
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for change in self._changes.values() if change.before != change.after]
+
+    def name_of(self, path: Path) -> str:
+        home = self.workspace.folders.home
+        if not self.workspace.contains(path) and path.is_relative_to(home):
+            return f"~/{path.relative_to(home).as_posix()}"
+        return self.workspace.name_of(path)
+
+    def read(self, path: Path) -> bytes | None:
+        """Return a file as the plan so far leaves it."""
+        if path in self._changes:
+            return self._changes[path].after
+        return None if path in self.moves.values() else read_file(self.moves.get(path, path))
+
+    def wire(self, path: Path, content: bytes, without_us: bytes | None = None) -> Change:
+        """Put something of ours into a file. `without_us` is its present content less anything of ours."""
+        change = self._change(path, without_us)
+        change.after, change.is_ours = content, True
+        return change
+
+    def unwire(self, path: Path, without_us: bytes | None = None) -> None:
+        """Give a file back: byte for byte if nobody has changed it since, and otherwise as `without_us`."""
+        change = self._change(path, without_us)
+        change.after, change.is_ours = change.original, False
+
+    def _change(self, path: Path, without_us: bytes | None) -> Change:
+        if path not in self._changes:
+            current, receipt = self.read(path), self.receipts.get(path)
+            untouched = receipt and current is not None and receipt.matches(current)
+            original = receipt.undo(current or b"") if receipt and untouched else without_us
+            self._changes[path] = Change(
+                path, current, current, original, displaced=receipt.displaced if receipt else ()
+            )
+        return self._changes[path]
+
+    def apply(self) -> None:
+        for change in self.changes:
+            _require_writable(change.path)
+        new_folders = {change.path: self._new_folders(change.path) for change in self._changes.values()}
+        for change in self.changes:
+            if change.is_ours and change.after is not None:
+                receipt = Receipt.of(change.original, change.after, new_folders[change.path], change.displaced)
+                self.receipts.keep(change.path, receipt)
+        for target, source in self.moves.items():
+            source.replace(target)
+        for change in self.changes:
+            _write(change)
+        for change in self._changes.values():
+            if not change.is_ours:
+                self.receipts.drop(change.path)
+                _remove_if_empty(change.path.parents[: new_folders[change.path]])
+
+    def _new_folders(self, path: Path) -> int:
+        receipt = self.receipts.get(path)
+        return max(sum(not exists(folder) for folder in path.parents), receipt.new_folders if receipt else 0)
+
+
+def _require_writable(path: Path) -> None:
+    folder = next(folder for folder in real(path).parents if exists(folder))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)) or (exists(path) and not os.access(path, os.W_OK)):
+        raise SetupError(f"{path} cannot be written. `hookwright install-snippet` prints the entries instead")
+
+
+def _write(change: Change) -> None:
+    if change.after is None:
+        real(change.path).unlink(missing_ok=True)
+        return
+    write_users_file(change.path, change.after)
+    if change.executable:
+        mode = change.path.stat().st_mode
+        change.path.chmod(mode | (mode & 0o444) >> 2)
+
+
+def _remove_if_empty(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()

@@ -1,0 +1,74 @@
+"""What `init` did to each file, so that `uninstall` can give back its very bytes."""
+
+from __future__ import annotations
+
+import os
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from hookwright.system.files import read_bytes, write_private
+
+Displaced = tuple[tuple[str, dict[str, Any]], ...]
+"""The events and entries that `--replace` took out."""
+
+
+class Receipt(msgspec.Struct, frozen=True, kw_only=True):
+    """It holds only the stretch that we changed, because settings may hold credentials."""
+
+    version: Literal[1] = 1
+    digest: str
+    """Of the file as we left it."""
+    start: int
+    end: int
+    was: bytes | None
+    """What stood between the two offsets; None if there was no file."""
+    new_folders: int
+    displaced: Displaced
+
+    @classmethod
+    def of(cls, original: bytes | None, written: bytes, new_folders: int, displaced: Displaced) -> Receipt:
+        old = original or b""
+        start = _common_length(old, written)
+        kept = _common_length(old[start:][::-1], written[start:][::-1])
+        return cls(
+            digest=sha256(written).hexdigest(),
+            start=start,
+            end=len(written) - kept,
+            was=None if original is None else old[start : len(old) - kept],
+            new_folders=new_folders,
+            displaced=displaced,
+        )
+
+    def matches(self, current: bytes) -> bool:
+        return sha256(current).hexdigest() == self.digest
+
+    def undo(self, current: bytes) -> bytes | None:
+        return None if self.was is None else current[: self.start] + self.was + current[self.end :]
+
+
+def _common_length(one: bytes, other: bytes) -> int:
+    differences = (offset for offset, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
+
+
+class Receipts:
+    def __init__(self, state: Path) -> None:
+        self._folder = state / "receipts"
+
+    def _file(self, path: Path) -> Path:
+        return self._folder / f"{sha256(os.fsencode(path)).hexdigest()[:32]}.json"
+
+    def get(self, path: Path) -> Receipt | None:
+        try:
+            return msgspec.json.decode(read_bytes(self._file(path)) or b"", type=Receipt)
+        except msgspec.DecodeError:
+            return None
+
+    def keep(self, path: Path, receipt: Receipt) -> None:
+        write_private(self._file(path), msgspec.json.encode(receipt))
+
+    def drop(self, path: Path) -> None:
+        self._file(path).unlink(missing_ok=True)

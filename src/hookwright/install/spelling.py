@@ -1,0 +1,101 @@
+"""The commands that we put into other programs' settings, and how to know them again."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from hookwright.engine.request import Overrides
+from hookwright.hosts import host_named
+from hookwright.model.event import Moment
+from hookwright.resident.launcher import hook_program
+from hookwright.system.options import GLOBAL_OPTIONS, command_in
+
+NAME = "hookwright"
+NOT_INSTALLED = "Hookwright is not on your PATH, so nothing is guarded here. Install it to switch the guard on."
+
+_OUR_PROGRAM = re.compile(r"(?:^|[/\\])(?:hookwright(?:-relay)?(?:\.exe)?|hookwright[/\\]resident[/\\]relay\.py)$")
+_ROLES = {"hook": "hook", "hook-run": "hook", "record": "record"}
+
+VCP, WORKFLOWHOOKER, PLUGIN_KIT = "VCP", "WorkflowHooker", "plugin-kit's recorder"
+_PREDECESSORS = {
+    VCP: r"(?<![\w-])\.?vcp[/\\]|[/\\](?:security-gate|security-context|test-quality-warning|stop-reminder)\.ts\b",
+    WORKFLOWHOOKER: r"\bworkflowhooker\b.*\bhook-run\b",
+    PLUGIN_KIT: r"\bplugin-kit\b\S*\s+record\b",
+}
+
+
+class Spelling(Struct, frozen=True):
+    """How one file calls us: by this installation's path, or portably by name."""
+
+    overrides: Overrides = Overrides()
+    portable: bool = False
+
+    def options(self) -> list[str]:
+        given = self.overrides
+        values = (given.config, given.state_dir, given.project_dir, given.session_id)
+        pairs = [] if self.portable else zip(GLOBAL_OPTIONS, values, strict=True)
+        return [word for option, value in pairs if value for word in (option, str(value))]
+
+    def hook_words(self, *arguments: str) -> list[str]:
+        return [*([NAME] if self.portable else hook_program()), *arguments, *self.options()]
+
+    def program(self) -> str:
+        """Return what stands before any command but `hook` and `record`."""
+        return shlex.join([*([NAME] if self.portable else _command_line_program()), *self.options()])
+
+    def guard_entry(self, host: str, event: str) -> dict[str, Any]:
+        command = shlex.join(self.hook_words("hook", "--host", host, "--event", event))
+        if self.portable:
+            command = if_installed(command, _warning(host_named(host).EVENTS[event]))
+        return host_named(host).hook_entry(event, command, fail_closed=not self.portable)
+
+    def record_command(self, *arguments: str) -> str:
+        command = shlex.join(self.hook_words("record", *arguments))
+        return if_installed(command) if self.portable else command
+
+
+def if_installed(command: str, otherwise: str = "") -> str:
+    return f"if command -v {NAME} >/dev/null 2>&1; then {command}; {otherwise and f'else {otherwise}; '}fi"
+
+
+def _warning(moment: Moment) -> str:
+    if moment is Moment.SESSION_START:
+        return f"echo {shlex.quote(json.dumps({'systemMessage': NOT_INSTALLED}))}"
+    return f"echo {shlex.quote(NOT_INSTALLED)} >&2" if moment is Moment.BEFORE_TOOL else ""
+
+
+def _command_line_program() -> list[str]:
+    script = Path(sysconfig.get_path("scripts"), NAME)
+    return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", NAME]
+
+
+def words_of(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        return list(lexer)
+    except ValueError:
+        return command.split()
+
+
+def role_of(command: str) -> str | None:
+    """Return "hook" or "record" for a command of ours, from whichever installation, and None for any other."""
+    words = words_of(command) if NAME in command else []
+    called = (command_in(words[index + 1 :]) for index, word in enumerate(words) if _OUR_PROGRAM.search(word))
+    return next((_ROLES[name] for name in called if name in _ROLES), None)
+
+
+def predecessor_of(command: str) -> str | None:
+    """Name the tool that we replace, if a command runs one."""
+    if role_of(command):
+        return None
+    return next((name for name, pattern in _PREDECESSORS.items() if re.search(pattern, command)), None)
