@@ -30,6 +30,6 @@ lock: $(READY)
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate \
 		-o requirements-dev.txt
 
-$(READY): requirements-dev.txt pyproject.toml
+$(READY): requirements-dev.txt pyproject.toml src/hookwright/resident/relay.c
 	@$(PYTHON) scripts/bootstrap.py
 	@touch $@

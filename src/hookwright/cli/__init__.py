@@ -4,11 +4,11 @@ import sys
 
 
 def main() -> None:
-    from hookwright.system.options import command_in
+    from hookwright.system.options import is_agent_command
 
     arguments = sys.argv[1:]
     # These run inside the agent: they cannot afford to load the argument parser, or to exit with its code 2.
-    if command_in(arguments) in ("hook", "hook-run", "record") and not {"-h", "--help"} & set(arguments):
+    if is_agent_command(arguments):
         from hookwright.cli.hook import run
     else:
         from hookwright.cli.app import run

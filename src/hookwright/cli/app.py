@@ -1,4 +1,4 @@
-"""The list of commands. Each is imported only when it runs."""
+"""The list of commands, and the errors that they share."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from importlib.util import find_spec
+from pkgutil import resolve_name
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
@@ -13,7 +14,7 @@ from hookwright.cli.invocation import CommandError, Invocation
 from hookwright.cli.output import warn
 from hookwright.engine.request import Overrides
 from hookwright.model.finding import UninspectableError
-from hookwright.system.options import GLOBAL_OPTIONS, take_options
+from hookwright.system.options import GLOBAL_OPTIONS, command_in, take_options
 from hookwright.system.paths import working_directory
 
 USAGE_ERROR = 2
@@ -56,13 +57,16 @@ def _version() -> str:
     return version("hookwright")
 
 
-def build_app() -> App:
+def build_app(wanted: str = "") -> App:
+    """Import only the command that is wanted, or all of them for help, completion and suggestions."""
     app = App("hookwright", help=_HELP, version=_version, default_parameter=Parameter(negative=()))
+    known = any(wanted in commands for commands in _COMMANDS.values())
     for order, (title, commands) in enumerate(_COMMANDS.items()):
         group = Group(title, sort_key=order)
         for place, (name, target) in enumerate(commands.items()):
-            if find_spec(f"hookwright.cli.{target.partition(':')[0]}"):
-                app.command(f"hookwright.cli.{target}", name=name, group=group, sort_key=place)
+            if (name == wanted or not known) and find_spec(f"hookwright.cli.{target.partition(':')[0]}"):
+                app.command(resolve_name(f"hookwright.cli.{target}"), name=name)
+                app[name].group, app[name].sort_key = group, place
     app.register_install_completion_command()
     return app
 
@@ -89,7 +93,7 @@ def run(arguments: list[str]) -> int:
 
 def _dispatch(arguments: list[str]) -> int:
     options, rest = take_options(arguments, GLOBAL_OPTIONS)
-    command, bound, unparsed = build_app().parse_args(rest, exit_on_error=False, print_error=True)
+    command, bound, unparsed = build_app(command_in(rest)).parse_args(rest, exit_on_error=False, print_error=True)
     cwd = working_directory()
     overrides = Overrides.from_options(options, cwd)
     if overrides.project_dir and not overrides.project_dir.is_dir():

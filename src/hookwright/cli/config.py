@@ -15,7 +15,7 @@ from hookwright.config.layers import FILE_NAME, user_file
 from hookwright.config.schema import Config
 from hookwright.system.paths import find_upwards
 
-app = App(help="Show each setting in force and where it came from. Exits 1 if a file or key is invalid.")
+app = App("config", help="Show each setting in force and where it came from. Exits 1 if a file or key is invalid.")
 
 
 @app.default

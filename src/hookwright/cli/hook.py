@@ -1,14 +1,43 @@
-"""`hook`, `hook-run` and `record`: the commands that an agent runs."""
+"""`hook`, `hook-run` and `record`: the commands that an agent runs. This is the Python relay."""
 
 import os
 import sys
 
+from hookwright.resident import relay
+from hookwright.system.options import command_in
+
 
 def run(arguments: list[str]) -> int:
-    from hookwright.engine.command_line import answer_command
-    from hookwright.system.paths import working_directory
+    try:
+        exit_code = _relay(arguments)
+    except Exception as error:  # noqa: BLE001 - a broken installation must not exit 2, which hosts read as a refusal
+        if command_in(arguments) == "record":
+            return 0
+        print(f"hookwright is broken ({type(error).__name__}) and checked nothing: reinstall it.", file=sys.stderr)
+        return 1
+    os._exit(exit_code)  # Tearing the interpreter down takes longer than most calls.
 
-    reply = answer_command(arguments, sys.stdin.buffer.read(), os.environ, working_directory())
-    sys.stdout.buffer.write(reply.stdout.encode(errors="replace"))
-    sys.stderr.buffer.write(reply.stderr.encode(errors="replace"))
-    return reply.exit_code
+
+def _relay(arguments: list[str]) -> int:
+    payload = sys.stdin.buffer.read(relay.MAX_PAYLOAD_BYTES)
+    while len(payload) == relay.MAX_PAYLOAD_BYTES and sys.stdin.buffer.read(1 << 20):
+        pass  # The host may fail if its write does.
+    path = relay.socket_path()
+    already_asked = os.environ.pop("HOOKWRIGHT_RELAYED", None)
+    if path and not already_asked and (answer := relay.ask_server(path, arguments, payload)):
+        return _print(answer)
+    from hookwright.resident.in_process import answer_here, start_server
+
+    exit_code = _print(answer_here(arguments, payload))
+    if path:
+        start_server(path)
+    return exit_code
+
+
+def _print(answer: relay.Answer) -> int:
+    exit_code, *outputs = answer
+    for stream, data in zip((sys.stdout, sys.stderr), outputs, strict=True):
+        if data:
+            stream.buffer.write(data)
+            stream.buffer.flush()
+    return exit_code

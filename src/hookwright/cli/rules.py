@@ -15,7 +15,7 @@ from hookwright.detect import detector
 from hookwright.model.finding import FAMILIES, Rule
 from hookwright.system.text import counted
 
-app = App(help="List the rules, or explain one.")
+app = App("rules", help="List the rules, or explain one.")
 
 
 def _all_rules(here: Invocation) -> list[Rule]:

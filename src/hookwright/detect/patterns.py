@@ -8,12 +8,15 @@ from typing import Any
 
 import re2
 
+from hookwright.model.limits import MEGABYTE
+
 Pattern = Any  # RE2 ships no types.
 
 
 def _options(*, ignore_case: bool = False) -> Any:
     options = re2.Options()
     options.log_errors = False
+    options.max_mem = 64 * MEGABYTE  # Only a ceiling. Under the default, a large set thrashes its cache of states.
     options.case_sensitive = not ignore_case
     return options
 

@@ -2,9 +2,28 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from contextlib import suppress
+
+from hookwright.resident.relay import scripts_folder
+
+RELAY_NAME = "hookwright-relay"
 
 
 def hook_program() -> list[str]:
     """Return the words that stand before `hook` or `record`. No file of a project can shadow them."""
-    return [sys.executable, "-I", "-m", "hookwright"]
+    relay = compiled_relay()
+    return [relay] if relay else python_relay()
+
+
+def compiled_relay() -> str | None:
+    path = os.path.join(scripts_folder(), RELAY_NAME)
+    with suppress(OSError), open(path, "rb") as file:
+        return None if file.read(2) == b"#!" else path
+    return None
+
+
+def python_relay() -> list[str]:
+    """`-m` and the console script each import several milliseconds' worth. `-I` would hide `pip install --user`."""
+    return [sys.executable, "-EPc", "from hookwright.cli import main; main()"]

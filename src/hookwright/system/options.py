@@ -1,6 +1,7 @@
 """The options that may stand before or after any command. Imports nothing, because every hook call comes here."""
 
 GLOBAL_OPTIONS = ("--config", "--state-dir", "--project-dir", "--session-id")
+_AGENT_COMMANDS = ("hook", "hook-run", "record")
 
 
 def take_options(arguments: list[str], names: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
@@ -18,6 +19,10 @@ def take_options(arguments: list[str], names: tuple[str, ...]) -> tuple[dict[str
         else:
             rest.append(argument)
     return values, rest
+
+
+def is_agent_command(arguments: list[str]) -> bool:
+    return command_in(arguments) in _AGENT_COMMANDS and not {"-h", "--help"} & set(arguments)
 
 
 def command_in(arguments: list[str]) -> str:

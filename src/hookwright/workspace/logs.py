@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -20,12 +21,15 @@ MAX_DECISION_LOG_BYTES = 5 * MEGABYTE
 MAX_DEBUG_LOG_BYTES = MEGABYTE
 DEBUG_LOG = ".hookwright/hookwright.log"
 
+Outcome = Literal["deny", "ask", "allowed-once", "rework", "replace", "restore", "error", "warn", "context"]
+_TIME = r"^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$"
+
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True):
     """One line of the record of decisions. docs/log.md describes the fields."""
 
     version: int = 1
-    time: str
+    time: Annotated[str, msgspec.Meta(pattern=_TIME)]
     host: str
     project: str
     session: str

@@ -1,0 +1,44 @@
+"""Hatch build hook: puts `hookwright-relay` into the wheel, compiled if there is a C compiler."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+NAME = "hookwright-relay"
+SOURCE = "src/hookwright/resident/relay.c"
+# Hooks that were wired to the compiled relay must survive an upgrade without a compiler.
+STAND_IN = "#!python\nfrom hookwright.cli import main\n\nmain()\n"
+
+
+class RelayBuildHook(BuildHookInterface):
+    def initialize(self, version, build_data):
+        self.folder = tempfile.mkdtemp()
+        relay = Path(self.folder, NAME)
+        if os.name == "posix" and self.compile(relay):
+            platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+            build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+        else:
+            self.app.display_warning("No C compiler: hooks will use the Python relay.")
+            relay.write_text(STAND_IN)
+            relay.chmod(0o755)
+        build_data["shared_scripts"][str(relay)] = NAME
+
+    def compile(self, relay):
+        command = [*shlex.split(os.environ.get("CC", "cc")), "-std=c11", "-O2", "-o", str(relay), SOURCE]
+        # A static program starts sooner, but not every system can link one.
+        for linking in (["-static", "-s"], []):
+            try:
+                if subprocess.run([*command, *linking], cwd=self.root, capture_output=True).returncode == 0:
+                    return True
+            except OSError:
+                break
+        return False
+
+    def finalize(self, version, build_data, artifact_path):
+        shutil.rmtree(self.folder)

@@ -1,0 +1,85 @@
+"""`log`."""
+
+from __future__ import annotations
+
+import json
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter, validators
+
+from hookwright.cli.invocation import CommandError, Here
+from hookwright.cli.output import say, warn
+from hookwright.report.selection import Selection, follow_decisions, parse_since
+from hookwright.system.text import printable
+from hookwright.workspace.logs import Entry, Outcome, decision_log, read_decisions
+
+_COLOURS = {"deny": "bold red", "ask": "bold yellow", "error": "magenta", "context": "dim"}
+
+
+def log(
+    *,
+    last: Annotated[int, Parameter(alias="-n", validator=validators.Number(gte=0))] = 20,
+    follow: Annotated[bool, Parameter(alias="-f")] = False,
+    since: str = "",
+    decision: Outcome | None = None,
+    rule: str = "",
+    host: str = "",
+    session: str = "",
+    this_project: bool = False,
+    as_json: Annotated[bool, Parameter(name="--json")] = False,
+    here: Here,
+) -> None:
+    """Show what Hookwright did, and why.
+
+    Examples: `hookwright log --decision deny --since 2h`, `hookwright log --rule shell/ --follow`
+
+    Parameters
+    ----------
+    last
+        How many entries to show.
+    follow
+        Go on showing new ones.
+    since
+        An age (30m, 2h, 7d) or an ISO date.
+    decision
+        Only this decision.
+    rule
+        Only rules or CWEs that contain this text.
+    host
+        Only this host.
+    session
+        Only sessions whose id starts like this.
+    this_project
+        Only the project that you are in.
+    as_json
+        Print JSON Lines, as stored.
+    """
+    try:
+        start = parse_since(since)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+    wanted = Selection(start, decision, rule, host, session, str(here.project) if this_project else "")
+    state = here.folders.state
+    coming = follow_decisions(state) if follow else ()
+    entries = list(filter(wanted.takes, read_decisions(state)))
+    if not (entries or follow or as_json):
+        warn(f"No such decision is recorded in {decision_log(state)}.")
+    show = _show_json if as_json else _show
+    for source in (entries[max(len(entries) - last, 0) :], filter(wanted.takes, coming)):
+        for entry in source:
+            show(entry)
+
+
+def _show_json(entry: Entry) -> None:
+    print(json.dumps(msgspec.to_builtins(entry)), flush=True)
+
+
+def _show(entry: Entry) -> None:
+    moment = datetime.fromisoformat(entry.time).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+    where = printable(" ".join(filter(None, (entry.host, entry.event, entry.tool, entry.project))))
+    say((moment, "dim"), " ", (f"{entry.decision:<12}", _COLOURS.get(entry.decision, "green")), " ", where)
+    for text, style in ((entry.excerpt, "cyan"), (entry.message or ", ".join(entry.rules), "")):
+        for line in filter(None, text.split("\n")):
+            say("    ", (line, style))

@@ -1,0 +1,41 @@
+"""`report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from hookwright.cli.invocation import CommandError, Here
+from hookwright.cli.output import say
+from hookwright.report.selection import Selection, parse_since
+from hookwright.system.files import write_private
+from hookwright.system.paths import absolute
+from hookwright.system.text import counted
+from hookwright.workspace.logs import read_decisions
+
+
+def report(*, out: Path | None = None, since: str = "", this_project: bool = False, here: Here) -> None:
+    """Write the record of decisions as one self-contained HTML page.
+
+    Example: `hookwright report --since 7d --out week.html`
+
+    Parameters
+    ----------
+    out
+        The file to write. By default report.html in the state folder, where git will not pick it up.
+    since
+        An age (30m, 2h, 7d) or an ISO date.
+    this_project
+        Only the project that you are in.
+    """
+    from hookwright.report.page import render_page
+
+    try:
+        wanted = Selection(parse_since(since), project=str(here.project) if this_project else "")
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+    entries = list(filter(wanted.takes, read_decisions(here.folders.state)))
+    file = absolute(str(out), here.cwd) if out else here.folders.state / "report.html"
+    if file.exists() and not file.is_file():
+        raise CommandError(f"--out must name a regular file, and {file} is none")
+    write_private(file, render_page(entries).encode(errors="replace"))
+    say(f"Wrote {counted(len(entries), 'decision')} to {file.as_uri()}")

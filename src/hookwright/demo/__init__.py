@@ -1,0 +1,92 @@
+"""Plays the payloads of scenes.toml through the real engine, in a scratch repository."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hookwright.api import respond
+from hookwright.detect.secrets import expand
+from hookwright.hosts.fields import map_strings, strings_in
+
+
+class Scene(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    shown: str
+    """The call, in a few words."""
+    tool: str = ""
+    """Empty for a Stop."""
+    input: dict[str, str] = {}
+    result: str | None = None
+
+
+class Outcome(msgspec.Struct, frozen=True):
+    scene: Scene
+    verdict: str
+    lines: list[str]
+
+
+def play() -> Iterator[Outcome]:
+    script = tomllib.loads(expand(Path(__file__).with_name("scenes.toml").read_text(encoding="utf-8")))
+    with tempfile.TemporaryDirectory(prefix="hookwright-demo-") as home:
+        stage = _Stage(Path(home).resolve())
+        stage.set_up(script["committed"], script["uncommitted"])
+        for number, scene in enumerate(msgspec.convert(script["scene"], list[Scene])):
+            yield stage.perform(scene, f"call-{number}")
+
+
+class _Stage:
+    def __init__(self, home: Path) -> None:
+        self._project = home / "shop"
+        self._env = {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath)}
+        self._last_read = ""
+
+    def set_up(self, committed: dict[str, str], uncommitted: dict[str, str]) -> None:
+        self._save(committed)
+        for words in ("init -q", "add -A", "-c user.name=Demo -c user.email=demo@example.com commit -qm Start"):
+            subprocess.run(["git", *words.split()], cwd=self._project, env=self._env, check=True)
+        self._save(uncommitted)
+        self._send("SessionStart", source="startup")
+
+    def _save(self, files: dict[str, str]) -> None:
+        for name, text in files.items():
+            (self._project / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._project / name).write_text(text, encoding="utf-8")
+
+    def _send(self, event: str, **fields: Any) -> dict[str, Any]:
+        payload = {"hook_event_name": event, "session_id": "demo", "cwd": str(self._project), **fields}
+        reply = json.loads(respond(payload, env=self._env).stdout or "{}")
+        return {**reply, **reply.get("hookSpecificOutput", {})}
+
+    def perform(self, scene: Scene, call_id: str) -> Outcome:
+        """No command is run."""
+        if not scene.tool:
+            return Outcome(scene, "told you", self._send("Stop").get("systemMessage", "").splitlines())
+        given = map_strings(scene.input, lambda text: text.replace("@LAST_READ@", self._last_read))
+        call = {"tool_name": scene.tool, "tool_input": given, "tool_use_id": call_id}
+        before = self._send("PreToolUse", **call)
+        if decision := before.get("permissionDecision"):
+            reasons = [line[2:] for line in before["permissionDecisionReason"].splitlines() if line.startswith("- ")]
+            return Outcome(scene, "refused" if decision == "deny" else "asked you", reasons)
+        if scene.result is not None:
+            return self._read(scene, call, scene.result)
+        if scene.tool == "Write":
+            self._save({given["file_path"]: before.get("updatedInput", given)["content"]})
+            self._send("PostToolUse", **call, tool_response={})
+        if "updatedInput" in before:
+            return Outcome(scene, "restored", ["The real value went back into the file. The model never saw it."])
+        notes = before.get("additionalContext", "").splitlines()
+        return Outcome(scene, "warned" if notes else "silent", notes)
+
+    def _read(self, scene: Scene, call: dict[str, Any], result: str) -> Outcome:
+        replaced = self._send("PostToolUse", **call, tool_response={"result": result}).get("updatedToolOutput")
+        self._last_read = "".join(strings_in(replaced)) if replaced else result
+        return Outcome(scene, "cleaned" if replaced else "silent", self._last_read.splitlines() if replaced else [])

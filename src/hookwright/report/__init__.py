@@ -1,0 +1,1 @@
+"""Reading the record of decisions: for `log` and `report`."""

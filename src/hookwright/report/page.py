@@ -1,0 +1,96 @@
+"""The record as one HTML page, with no script and nothing to fetch."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+from msgspec import Struct
+
+from hookwright.config.loosening import CONTENT_FAMILIES
+from hookwright.model.finding import FAMILIES
+from hookwright.system.text import printable
+from hookwright.workspace.logs import Entry
+
+_MOST_ENTRIES = 1000
+_MOST_RULES = 12
+_MOST_BARS = 60
+_STEPS = {
+    "minute": timedelta(minutes=1),
+    "hour": timedelta(hours=1),
+    "day": timedelta(days=1),
+    "week": timedelta(weeks=1),
+    "year": timedelta(days=365),
+}
+_KINDS = {"deny": "refused", "ask": "asked", "replace": "cleaned", "restore": "cleaned", "error": "failed"}
+_ALL_KINDS = ("refused", "asked", "cleaned", "noted", "failed")
+
+
+class Bar(Struct, frozen=True):
+    start: datetime
+    counts: Counter[str]
+
+
+def render_page(entries: Sequence[Entry]) -> str:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters.update(text=lambda text: printable(text, keep="\n\t"), kind=_kind, local=_local, ways=_ways)
+    template = environment.from_string(Path(__file__).with_name("page.html.jinja").read_text(encoding="utf-8"))
+    step, bars = _timeline(entries)
+    return template.render(
+        total=len(entries),
+        kinds={kind: sum(_kind(entry) == kind for entry in entries) for kind in _ALL_KINDS},
+        step=step,
+        bars=bars,
+        tallest=max((bar.counts.total() for bar in bars), default=1),
+        rules=Counter(rule for entry in entries for rule in entry.rules).most_common(_MOST_RULES),
+        latencies=_latencies(entries),
+        entries=entries[::-1][:_MOST_ENTRIES],
+    )
+
+
+def _kind(entry: Entry) -> str:
+    return _KINDS.get(entry.decision, "noted")
+
+
+def _local(entry: Entry) -> datetime:
+    return datetime.fromisoformat(entry.time).astimezone()
+
+
+def _timeline(entries: Sequence[Entry]) -> tuple[str, list[Bar]]:
+    if not entries:
+        return "day", []
+    moments = [_local(entry) for entry in entries]
+    first, last = min(moments), max(moments)
+    name = next((name for name, step in _STEPS.items() if last - first < step * _MOST_BARS), "year")
+    step, midnight = _STEPS[name], first.replace(hour=0, minute=0, second=0, microsecond=0)
+    origin = midnight + (first - midnight) // step * step
+    bars = [Bar(origin + step * number, Counter()) for number in range((last - origin) // step + 1)]
+    for entry, moment in zip(entries, moments, strict=True):
+        bars[(moment - origin) // step].counts[_kind(entry)] += 1
+    return name, bars
+
+
+def _latencies(entries: Sequence[Entry]) -> list[tuple[str, int, list[float]]]:
+    """Return each event with its count, and its median, 95th percentile and longest time."""
+    rows = []
+    for event, count in Counter(entry.event for entry in entries).most_common():
+        times = sorted(entry.duration_ms for entry in entries if entry.event == event)
+        rows.append((event, count, [times[min(int(count * share), count - 1)] for share in (0.5, 0.95, 1)]))
+    return rows
+
+
+def _ways(entry: Entry) -> list[tuple[str, str]]:
+    """Return how to allow what an entry stopped: each way in words, with what to type."""
+    ways = []
+    if entry.code and entry.decision != "allowed-once":
+        ways.append(("Once, within a day of the refusal:", f"hookwright allow {entry.code}"))
+    ids = [label.rpartition(" ")[2] for label in entry.rules]
+    for rule in (rule for rule in ids if rule.partition("/")[0] in FAMILIES):
+        if entry.decision == "replace" and rule.startswith(("secrets/", "personal/")):
+            return [("To leave this tool's results alone, under [results]:", f'skip_tools = ["{entry.tool}"]')]
+        trust = "" if rule.partition("/")[0] in CONTENT_FAMILIES else " (then run hookwright trust)"
+        ways.append((f"Always, in hookwright.toml{trust}:", f'ignore = ["{rule}"]'))
+    return ways

@@ -1,0 +1,77 @@
+"""Chooses entries of the record, and waits for new ones."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import BinaryIO
+
+from msgspec import Struct
+
+from hookwright.workspace.logs import Entry, decision_log, parse_entries
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_POLL_SECONDS = 0.2
+
+
+class Selection(Struct, frozen=True):
+    since: datetime | None = None
+    decision: str | None = None
+    rule: str = ""
+    host: str = ""
+    session: str = ""
+    project: str = ""
+
+    def takes(self, entry: Entry) -> bool:
+        return (
+            (self.since is None or datetime.fromisoformat(entry.time) >= self.since)
+            and self.decision in (None, entry.decision)
+            and self.rule.lower() in " ".join(entry.rules).lower()
+            and self.host in ("", entry.host)
+            and entry.session.startswith(self.session)
+            and self.project in ("", entry.project)
+        )
+
+
+def parse_since(text: str) -> datetime | None:
+    """Raises `ValueError` with what to type instead."""
+    if age := re.fullmatch(r"(\d{1,4})([smhdw])", text.lower()):
+        return datetime.now(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
+    try:
+        return datetime.fromisoformat(text).astimezone() if text else None
+    except (ValueError, OverflowError):
+        raise ValueError(f"--since takes an age (30m, 2h, 7d) or an ISO date (2026-01-31), not {text!r}") from None
+
+
+def follow_decisions(state: Path) -> Iterator[Entry]:
+    """Return the entries that are written from now on, also when the log is rotated."""
+    log = decision_log(state)
+    file = _open(log)
+    if file:
+        file.seek(0, 2)
+    return _follow(log, file)
+
+
+def _open(log: Path) -> BinaryIO | None:
+    try:
+        return log.open("rb")
+    except FileNotFoundError:
+        return None
+
+
+def _follow(log: Path, file: BinaryIO | None) -> Iterator[Entry]:
+    unfinished = b""
+    while True:
+        newest = _open(log)
+        if file:
+            lines, _, unfinished = (unfinished + file.read()).rpartition(b"\n")
+            yield from parse_entries(lines)
+        if newest and not (file and os.path.sameopenfile(file.fileno(), newest.fileno())):
+            file, newest = newest, file
+        if newest:
+            newest.close()
+        time.sleep(_POLL_SECONDS)

@@ -1,0 +1,28 @@
+"""Answers a command that an agent runs. A worker and the in-process path both come here, so they cannot differ."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from hookwright.engine.command_line import answer_command
+from hookwright.engine.path import Judge
+from hookwright.model.verdict import Reply
+from hookwright.resident.relay import Answer
+from hookwright.system.faults import attempt
+from hookwright.system.options import command_in
+
+
+def dispatch(arguments: list[str], payload: bytes, env: Mapping[str, str], cwd: Path, judge: Judge | None) -> Answer:
+    if command_in(arguments) == "record":
+        attempt(lambda: _record(arguments, payload, env, cwd))
+        reply = Reply()
+    else:
+        reply = answer_command(arguments, payload, env, cwd, judge)
+    return reply.exit_code, reply.stdout.encode(errors="replace"), reply.stderr.encode(errors="replace")
+
+
+def _record(arguments: list[str], payload: bytes, env: Mapping[str, str], cwd: Path) -> None:
+    from hookwright.fixtures.recorder import record_command  # type: ignore
+
+    record_command(arguments, payload, env, cwd)

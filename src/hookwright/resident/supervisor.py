@@ -1,0 +1,123 @@
+"""The resident server: owns the socket, keeps enough workers, replaces those that fail, and leaves when idle."""
+
+from __future__ import annotations
+
+import gc
+import os
+import select
+import signal
+import socket
+import struct
+import sys
+import time
+from contextlib import suppress
+
+from hookwright.resident.freshness import Freshness
+from hookwright.resident.scoreboard import MAX_WORKERS, Scoreboard
+from hookwright.resident.warmup import warm_up
+from hookwright.resident.worker import Worker
+
+_STANDING_WORKERS = 2
+_TICK_SECONDS = 0.5
+_SPARE_WORKER_SECONDS = 10
+_ORPHAN_CHECK_SECONDS = 1
+_BACKLOG = 256
+
+
+class Supervisor:
+    def __init__(self, path: str, lock: int, idle_limit: float) -> None:
+        self._path, self._lock = path, lock
+        self._freshness = Freshness()
+        warm_up(os.path.dirname(path))
+        gc.collect()
+        gc.freeze()  # Or the workers' collectors would touch, and so copy, every page that they share.
+        self._board = Scoreboard()
+        self._board.idle_limit = idle_limit
+        self._workers: dict[int, int] = {}
+        self._last_crowded = 0.0
+        self._alarm, self._wake = os.pipe()
+        os.set_blocking(self._wake, False)
+        self._listener = _listen(path)
+        self._socket_inode = os.stat(path).st_ino
+
+    def run(self) -> None:
+        signal.set_wakeup_fd(self._wake)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGTERM, self._stop)
+        while self._is_wanted():
+            self._staff()
+            self._tend()
+        if self._owns_socket():
+            os.unlink(self._path)
+        self._listener.close()
+        os.close(self._lock)  # A successor may start while our workers finish.
+        self._dismiss(list(self._workers))
+        while self._workers:
+            self._tend()
+
+    def _stop(self, *_: object) -> None:
+        self._board.idle_limit = 0
+
+    def _is_wanted(self) -> bool:
+        quiet = self._board.seconds_since_call
+        in_use = quiet < _SPARE_WORKER_SECONDS
+        fresh = self._freshness.is_unedited() if in_use else self._freshness.is_installed()
+        return quiet < self._board.idle_limit and fresh and self._owns_socket()
+
+    def _owns_socket(self) -> bool:
+        try:
+            return os.stat(self._path).st_ino == self._socket_inode
+        except OSError:
+            return False
+
+    def _staff(self) -> None:
+        if self._workers and not self._board.any_idle:
+            self._last_crowded = time.monotonic()
+        for slot in range(MAX_WORKERS):
+            if slot not in self._workers and (slot < _STANDING_WORKERS or not self._board.any_idle):
+                self._board.idle(slot)
+                self._workers[slot] = self._fork(slot)
+        if time.monotonic() - self._last_crowded > _SPARE_WORKER_SECONDS:
+            self._dismiss([slot for slot in self._workers if slot >= _STANDING_WORKERS])
+
+    def _fork(self, slot: int) -> int:
+        if pid := os.fork():
+            return pid
+        try:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            os.close(self._lock)
+            os.close(self._alarm)
+            Worker(slot, self._board, self._freshness, self._wake).serve(self._listener)
+        finally:
+            os._exit(0)
+
+    def _dismiss(self, slots: list[int]) -> None:
+        for slot in slots:
+            os.kill(self._workers[slot], signal.SIGTERM)
+
+    def _tend(self) -> None:
+        if select.select([self._alarm], [], [], _TICK_SECONDS)[0]:
+            os.read(self._alarm, 4096)
+        for slot, pid in list(self._workers.items()):
+            if os.waitpid(pid, os.WNOHANG)[0]:
+                del self._workers[slot]
+                self._board.free(slot)
+            elif self._board.is_overdue(slot):
+                os.kill(pid, signal.SIGKILL)
+
+
+def _listen(path: str) -> socket.socket:
+    with suppress(FileNotFoundError):
+        os.unlink(path)  # Left by a server that was killed: we hold the lock.
+    listener = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
+    listener.bind(path)
+    os.chmod(path, 0o600)
+    # The kernel's own timeout. Python's would poll, and so wake every worker for every call.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", _ORPHAN_CHECK_SECONDS, 0))
+    listener.listen(_BACKLOG)
+    return listener
+
+
+if __name__ == "__main__":
+    Supervisor(sys.argv[1], int(sys.argv[2]), float(sys.argv[3])).run()

@@ -1,0 +1,101 @@
+"""One of the processes that answer calls, one at a time."""
+
+from __future__ import annotations
+
+import os
+import resource
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+
+from hookwright.checks.situation import Situation
+from hookwright.engine import failures
+from hookwright.engine.path import run_checks
+from hookwright.model.limits import MEGABYTE
+from hookwright.model.verdict import Verdict
+from hookwright.resident.dispatch import dispatch
+from hookwright.resident.frames import Call, read_call
+from hookwright.resident.freshness import Freshness
+from hookwright.resident.relay import REPLY, WAIT, header, peer_of, receive
+from hookwright.resident.scoreboard import Scoreboard
+from hookwright.system.faults import Fault
+from hookwright.system.options import command_in, is_agent_command
+
+_SECONDS_TO_READ = 5.0
+_SECONDS_TO_RECORD = 5.0
+_GRACE_SECONDS = 0.4
+"""After its deadline, a worker gets this long to give the failure table's answer itself."""
+_CLIENT_GRACE_SECONDS = 1.5
+_MAX_GROWTH_BYTES = 40 * MEGABYTE
+_LOST = Fault("the process that worked on it crashed or ran out of time", "worker lost")
+
+
+class Worker:
+    def __init__(self, slot: int, board: Scoreboard, freshness: Freshness, wake_supervisor: int) -> None:
+        self._slot, self._board, self._freshness, self._wake_supervisor = slot, board, freshness, wake_supervisor
+        self._leaving = self._answering = False
+
+    def serve(self, listener: socket.socket) -> None:
+        signal.signal(signal.SIGTERM, self._leave)
+        supervisor, memory_limit = os.getppid(), _peak_memory() + _MAX_GROWTH_BYTES
+        # Python keeps the memory that a large document took, so a worker that has grown makes way for a new one.
+        while not self._leaving and os.getppid() == supervisor and _peak_memory() < memory_limit:
+            with suppress(BlockingIOError):  # The listener's timeout: time to look whether the supervisor is there.
+                self._take(listener.accept()[0])
+
+    def _leave(self, *_: object) -> None:
+        self._leaving = True
+        if not self._answering:
+            os._exit(0)
+
+    def _take(self, connection: socket.socket) -> None:
+        self._answering = True
+        self._board.busy(self._slot, time.monotonic() + _SECONDS_TO_READ)
+        if not self._board.any_idle:
+            self._wake()
+        with connection, suppress(OSError, ValueError):
+            if peer_of(connection)[1] == os.geteuid():
+                self._answer(read_call(partial(receive, connection)), connection)
+        self._board.note_call()
+        self._board.idle(self._slot)
+        self._answering = False
+
+    def _answer(self, call: Call, connection: socket.socket) -> None:
+        """Whenever no reply is sent, the client answers in-process."""
+        if not self._freshness.is_installed():
+            self._board.idle_limit = 0
+            self._wake()
+            return
+        if not is_agent_command(call.arguments):
+            return
+        if command_in(call.arguments) == "record":
+            self._promise(connection, time.monotonic() + _SECONDS_TO_RECORD)
+        judge = partial(self._judge, connection, lost=call.lost)
+        exit_code, stdout, stderr = dispatch(call.arguments, call.payload, call.env, call.cwd, judge)
+        connection.sendall(header(REPLY, exit_code, len(stdout), len(stderr)) + stdout + stderr)
+
+    def _judge(self, connection: socket.socket, situation: Situation, *, lost: bool) -> Verdict:
+        self._promise(connection, situation.workspace.deadline)
+        server = situation.config.server
+        if self._board.idle_limit:
+            self._board.idle_limit = server.idle_minutes * 60 if server.enabled else 0
+        return failures.of_everything(_LOST, situation) if lost else run_checks(situation)
+
+    def _promise(self, connection: socket.socket, deadline: float) -> None:
+        self._board.busy(self._slot, deadline + _GRACE_SECONDS)
+        try:
+            connection.sendall(header(WAIT, int((deadline - time.monotonic() + _CLIENT_GRACE_SECONDS) * 1000), 0, 0))
+        except OSError:
+            # The client gave up on us and has answered by itself. Going on would change our state twice.
+            os._exit(0)
+
+    def _wake(self) -> None:
+        with suppress(OSError):
+            os.write(self._wake_supervisor, b"\0")
+
+
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
