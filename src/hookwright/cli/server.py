@@ -9,7 +9,9 @@ from hookwright.cli.output import say
 from hookwright.resident.launcher import compiled_relay
 from hookwright.resident.relay import socket_path
 
-app = App("server", help="See or stop the process that keeps the engine warm. It starts by itself and leaves when idle.")
+app = App(
+    "server", help="See or stop the process that keeps the engine warm. It starts by itself and leaves when idle."
+)
 
 
 @app.command
