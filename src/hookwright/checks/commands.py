@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 from hookwright.checks.situation import Situation
-from hookwright.model.action import Action
+from hookwright.detect.shell import Analysis, analyse
+from hookwright.model.action import Action, Run
+from hookwright.workspace.disk import Disk
+
+
+def analyses(situation: Situation) -> list[Analysis]:
+    """Return an analysis for each command of the call. Raises `UninspectableError` past a limit."""
+    return situation.once(_analyses)
+
+
+def _analyses(situation: Situation) -> list[Analysis]:
+    rules = situation.config.rules_of("shell")
+    return [analyse(run.command, Disk(situation.workspace, run.cwd), rules) for run in situation.event.actions(Run)]
 
 
 def implied_actions(situation: Situation) -> list[Action]:
     """Return the file actions that the call's commands are sure to make, in order."""
-    return []
+    return [action for analysis in analyses(situation) for action in analysis.actions]
 
 
 def inline_code(situation: Situation) -> list[tuple[str, str]]:
     """Return the code that the commands give to an interpreter, each piece as (file suffix, text)."""
-    return []
+    return [(code.suffix, code.text) for analysis in analyses(situation) for code in analysis.inline_code]

@@ -1,0 +1,43 @@
+"""Stops the commands that cannot be undone, and leaves routine work alone."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hookwright.checks import suppression
+from hookwright.checks.commands import analyses
+from hookwright.checks.situation import Situation
+from hookwright.detect.shell.effects import UNJUDGED
+from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
+
+if TYPE_CHECKING:
+    from hookwright.workspace.losses import WorkspaceFacts
+
+_MOST_REASONS = 6
+
+
+def check(situation: Situation) -> Verdict:
+    effects = [e for analysis in analyses(situation) for e in analysis.effects if not isinstance(e, UNJUDGED)]
+    if not effects:
+        return SILENCE
+    from hookwright.detect.shell.policy import judge
+
+    objections = judge(effects, situation.once(facts))
+    if not objections:
+        return SILENCE
+    ignored = [o for o in objections if not o.rule.final and suppression.is_ignored(o.rule, situation.settings)]
+    standing = sorted((o for o in objections if o not in ignored), key=lambda o: o.rule.decision != "deny")
+    return Verdict(
+        decision=Decision[standing[0].rule.decision.upper()] if standing else Decision.ALLOW,
+        evidence=Evidence.FINDING,
+        final=any(objection.rule.final for objection in standing),
+        reasons=tuple(objection.message for objection in standing[:_MOST_REASONS]),
+        rules=tuple(dict.fromkeys(objection.rule.label for objection in objections)),
+        notices=suppression.announcement(objection.rule.label for objection in ignored),
+    )
+
+
+def facts(situation: Situation) -> WorkspaceFacts:
+    from hookwright.workspace.losses import WorkspaceFacts
+
+    return WorkspaceFacts(situation.workspace, situation.authorship)

@@ -1,0 +1,53 @@
+"""The shell analyser: parses a command, lowers it to effects and judges those. It runs nothing and does no I/O."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hookwright.detect.shell.effects import Analysis
+from hookwright.detect.shell.interpreter import Interpreter
+from hookwright.detect.shell.state import Findings, Scope
+from hookwright.detect.shell.surroundings import NoFiles, Surroundings
+from hookwright.detect.shell.values import HOLE
+from hookwright.model.finding import Finding, Rule, UninspectableError
+from hookwright.rules.shell import ShellRule, topic, topic_names
+
+__all__ = ["Analysis", "NoFiles", "Surroundings", "analyse", "find", "fires", "is_always_denied", "rules"]
+
+MAX_COMMAND_CHARACTERS = 4 * 1024 * 1024
+
+
+def analyse(command: str, surroundings: Surroundings, extra_rules: Sequence[Rule] = ()) -> Analysis:
+    """Say what a command would do. Raises `UninspectableError` past a limit."""
+    if len(command) > MAX_COMMAND_CHARACTERS:
+        raise UninspectableError(f"the command is longer than {MAX_COMMAND_CHARACTERS:,} characters")
+    findings = Findings(surroundings, tuple(rule for rule in extra_rules if isinstance(rule, ShellRule)))
+    Interpreter().run_text(command.replace(HOLE, ""), Scope(findings, surroundings.cwd))
+    return Analysis(
+        tuple(findings.commands), tuple(findings.effects), tuple(findings.actions), tuple(findings.inline_code)
+    )
+
+
+def rules() -> Sequence[Rule]:
+    return [rule for name in topic_names() for rule in topic(name).rule]
+
+
+def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Finding]:
+    """Judge a command with no workspace: whatever depends on one counts as lost."""
+    from hookwright.detect.shell.policy import judge
+    from hookwright.detect.shell.policy.facts import NoFacts
+
+    objections = judge(analyse(text, NoFacts(), extra).effects, NoFacts())
+    return [Finding(found.rule, 0, len(text), found.detail, found.detail) for found in objections]
+
+
+def fires(rule: Rule, example: str) -> bool:
+    return any(finding.rule.id == rule.id for finding in find(example, extra=(rule,)))
+
+
+def is_always_denied(command: str) -> bool:
+    """Say whether the gate would deny a command in any workspace."""
+    try:
+        return any(isinstance(found.rule, ShellRule) and found.rule.decision == "deny" for found in find(command))
+    except UninspectableError:
+        return False

@@ -1,0 +1,53 @@
+"""One command, as the function that lowers it gets it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from hookwright.detect.shell import paths
+from hookwright.detect.shell.options import Arguments
+from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.values import UNKNOWN, Source, Value, joined, unknown
+from hookwright.rules.shell import Program
+
+
+class Shell(Protocol):
+    """Follows what a command runs in its turn. Both methods return the output."""
+
+    def run_text(self, text: str, scope: Scope) -> Value: ...
+
+    def run_command(self, words: Sequence[Value], scope: Scope) -> Value: ...
+
+
+class Call(Struct, frozen=True):
+    name: str
+    words: Sequence[Value]
+    """All that follows the program's name."""
+    program: Program
+    subcommands: tuple[str, ...]
+    arguments: Arguments
+    scope: Scope
+    shell: Shell
+
+    @property
+    def operands(self) -> list[Value]:
+        return self.arguments.operands[self.program.skip :]
+
+    def has(self, role: str) -> bool:
+        return self.arguments.has(role)
+
+    def read(self, files: Sequence[Value]) -> Value:
+        """Return what the files hold, or without any, the standard input."""
+        return joined([paths.read(self.scope, file) for file in files]) if files else self.scope.stdin or UNKNOWN
+
+    def output(self, *inputs: Value) -> Value:
+        """Return output that is not known, but made from the arguments, the standard input and `inputs`."""
+        made_from = [*self.words, *inputs, self.scope.stdin or UNKNOWN]
+        return unknown(Source.OUTPUT, " ".join([self.name, *(word.text for word in self.words[:3])]), made_from)
+
+
+Behaviour = Callable[[Call], Value | None]
+"""Records a command's effects, and returns its output if anything is known of that."""

@@ -1,0 +1,94 @@
+"""Looks up how a program reads its arguments, what it does, and which rules speak of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from msgspec import Struct
+
+from hookwright.detect.shell.matching import programs_of
+from hookwright.detect.shell.options import Arguments, Option, Syntax, parse, spellings
+from hookwright.detect.shell.values import Value
+from hookwright.rules.shell import Program, ShellRule, topic, topics_by_program
+
+_UNDECLARED = Program("")
+_VERSIONED = re.compile(r"(python|pypy|pip|ruby|perl|php|node)[\d.]+|(mkfs|newfs)[._]\w+|(.+)\.exe")
+
+
+class Declaration(Struct, frozen=True):
+    program: Program
+    syntax: Syntax
+    subcommands: Mapping[str, Declaration] = {}
+
+
+class Invocation(Struct, frozen=True):
+    program: Program
+    """That of the innermost subcommand that is declared."""
+    arguments: Arguments
+    """With the options of the outer commands, and the operands of the innermost."""
+    subcommands: tuple[Value, ...] = ()
+
+    def whole(self) -> Arguments:
+        """Return the arguments as rules see them, with the subcommands as operands."""
+        doubtful = {position + len(self.subcommands) for position in self.arguments.doubtful}
+        return Arguments(self.arguments.options, [*self.subcommands, *self.arguments.operands], doubtful)
+
+
+def program_name(word: str) -> str:
+    """Drop the folder and the version. Letter case goes too, as it does on macOS."""
+    name = word.rpartition("/")[2].lower()
+    versioned = _VERSIONED.fullmatch(name)
+    return versioned[versioned.lastindex or 0] if versioned else name
+
+
+def is_known(name: str) -> bool:
+    return name in topics_by_program()
+
+
+def rules_for(name: str) -> Sequence[ShellRule]:
+    return _rules(name) if is_known(name) else ()
+
+
+def read(name: str, words: Sequence[Value]) -> Invocation:
+    declaration = _declaration(name) if is_known(name) else Declaration(_UNDECLARED, Syntax())
+    outer: list[Option] = []
+    subcommands: list[Value] = []
+    while declaration.subcommands:
+        head = parse(words, Syntax(declaration.syntax.spellings, ends_after=0))
+        if not head.operands or head.operands[0].text not in declaration.subcommands:
+            break
+        outer += head.options
+        subcommands.append(head.operands[0])
+        declaration, words = declaration.subcommands[head.operands[0].text], head.operands[1:]
+    arguments = parse(words, declaration.syntax)
+    arguments.options[:0] = outer
+    return Invocation(declaration.program, arguments, tuple(subcommands))
+
+
+@cache
+def _rules(name: str) -> tuple[ShellRule, ...]:
+    return tuple(rule for file in topics_by_program()[name] for rule in topic(file).rule if name in programs_of(rule))
+
+
+@cache
+def _declaration(name: str) -> Declaration:
+    programs = {
+        tuple(words[1:]): program
+        for file in topics_by_program()[name]
+        for program in topic(file).program
+        for words in map(str.split, program.names.split(","))
+        if name in words[0].split("|")
+    }
+    return _declare(programs)
+
+
+def _declare(programs: Mapping[tuple[str, ...], Program], inherited: Program = _UNDECLARED) -> Declaration:
+    program = programs.get((), Program("", options=inherited.options))
+    below: dict[str, dict[tuple[str, ...], Program]] = {}
+    for path, declared in programs.items():
+        for word in path[0].split("|") if path else ():
+            below.setdefault(word, {})[path[1:]] = declared
+    syntax = Syntax(spellings(program.options), program.abbreviates, program.skip if program.ordered else None)
+    return Declaration(program, syntax, {word: _declare(inner, program) for word, inner in below.items()})

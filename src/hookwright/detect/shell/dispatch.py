@@ -1,0 +1,65 @@
+"""Lowers one expanded command: by the rules that name its program, and by what the program is declared to do."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hookwright.detect.shell import catalogue, paths
+from hookwright.detect.shell.call import Call, Shell
+from hookwright.detect.shell.effects import Command, Hazard
+from hookwright.detect.shell.matching import applies
+from hookwright.detect.shell.programs import behaviour
+from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.values import EMPTY, Value
+
+_SYSTEM_PROGRAMS = ("/bin/", "/sbin/", "/usr/", "/opt/homebrew/", "/nix/", "/snap/")
+_HELP = frozenset(("--help", "-help"))
+
+
+def lower(words: Sequence[Value], scope: Scope, shell: Shell) -> Value:
+    first = words[0]
+    name = catalogue.program_name(first.text)
+    host = scope.host.name if scope.host else ""
+    spelled = (name, *[word.text for word in words[1:]])
+    scope.findings.commands.append(Command(spelled, scope.cwd, host, scope.script, scope.decides_status))
+    invocation = catalogue.read(name, words[1:])
+    subcommands = tuple([word.text for word in invocation.subcommands])
+    call = Call(name, words[1:], invocation.program, subcommands, invocation.arguments, scope, shell)
+    if any(option.role == "inert" or option.spelling in _HELP for option in call.arguments.options):
+        return call.output()
+    _apply_rules(call, invocation)
+    if not first.known or _is_run_by_path(first, scope):
+        from hookwright.detect.shell.programs.shells import run_program
+
+        if (output := run_program(call, first)) is not None:
+            return output
+    return _behave(call)
+
+
+def _is_run_by_path(word: Value, scope: Scope) -> bool:
+    if "/" not in word.text:
+        return False
+    return not word.text.startswith(_SYSTEM_PROGRAMS) or word.text in scope.findings.files
+
+
+def _apply_rules(call: Call, invocation: catalogue.Invocation) -> None:
+    rules = (*catalogue.rules_for(call.name), *call.scope.findings.extra_rules)
+    if rules:
+        arguments = invocation.whole()
+        for rule in rules:
+            if applies(rule, call.name, arguments, call.scope.variables):
+                call.scope.emit(Hazard(rule))
+
+
+def _behave(call: Call) -> Value:
+    inputs = [paths.read(call.scope, file) for file in call.arguments.values("reads")]
+    if call.program.does:
+        output = behaviour(call.program.does)(call)
+    else:
+        output = None
+        call.scope.findings.files_may_differ = True
+    output = call.output(*inputs) if output is None else output
+    files = [file for file in call.arguments.values("writes") if file.text != "-"]
+    for file in files:
+        paths.write(call.scope, file, output)
+    return EMPTY if files else output

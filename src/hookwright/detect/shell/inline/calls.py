@@ -1,0 +1,181 @@
+"""What the library calls that we know do, in any language. `rules/data/shell/lists/calls.toml` names them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from hookwright.detect.shell import paths
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import Contacts, MovesAway, Sends
+from hookwright.detect.shell.programs.builtins import enter
+from hookwright.detect.shell.programs.shells import judge_origins, run_shell_code
+from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.values import HOLE, NO_ORIGINS, UNKNOWN, Source, Value, joined, origins_of, unknown
+from hookwright.rules.loader import read_data
+
+
+@cache
+def kinds(language: str) -> dict[str, str]:
+    """Map the names of calls to the methods of `Library`."""
+    table: dict[str, str] = read_data("shell/lists/calls.toml")[language]
+    return {name: kind for kind, names in table.items() for name in names.split()}
+
+
+class Library:
+    """Each kind of call is a method: it gets the arguments, and returns the result."""
+
+    def __init__(self, call: Call, scope: Scope) -> None:
+        self._call = call
+        self._scope = scope
+        self._peer = ""
+        self._was_read: set[str] = set()
+        self._printed = NO_ORIGINS
+
+    def apply(self, kind: str, arguments: Sequence[Value]) -> Value:
+        result: Value | None = getattr(self, "_" + kind)(*(arguments or [UNKNOWN]))
+        return Value(HOLE, origins_of(arguments)) if result is None else result
+
+    def output(self) -> Value:
+        return Value(HOLE, self._printed)
+
+    def _print(self, *values: Value) -> None:
+        self._printed |= origins_of(values)
+
+    def _same(self, value: Value, *_: Value) -> Value:
+        return value
+
+    def _join(self, *parts: Value) -> Value:
+        whole = joined(parts, "/")
+        text = posixpath.join(*(part.text for part in parts))
+        return Value(text, whole.origins, text if any(part.pattern for part in parts) else "")
+
+    def _home(self, *_: Value) -> Value:
+        return Value(self._scope.home)
+
+    def _cwd(self, *_: Value) -> Value:
+        return Value(self._scope.cwd)
+
+    def _temporary(self, *_: Value) -> Value:
+        return Value("/tmp/tmpXXXXXXXX")
+
+    def _temp_folder(self, *_: Value) -> Value:
+        return Value("/tmp")
+
+    def _children(self, folder: Value, *_: Value) -> Value:
+        return self._glob(folder, Value("*"))
+
+    def _variable(self, name: Value, *default: Value) -> Value:
+        value = self._scope.lookup(name.text) if name.known else UNKNOWN
+        return value if not value.has(Source.UNSET) else default[0] if default else unknown(Source.VARIABLE, name.text)
+
+    def _expand(self, path: Value, *_: Value) -> Value:
+        return path.holding(re.sub(r"^(~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: self._scope.home, path.text))
+
+    def _parent(self, path: Value, *_: Value) -> Value:
+        return path.holding(posixpath.dirname(self._scope.absolute(path.text)) if path.known else HOLE)
+
+    def _glob(self, *parts: Value) -> Value:
+        text = posixpath.join(*(part.text for part in parts if part.text != HOLE or part is parts[0]))
+        return Value(text, origins_of(parts), text)
+
+    def _chdir(self, folder: Value, *_: Value) -> None:
+        enter(self._scope, folder)
+
+    def _delete(self, path: Value, *_: Value) -> None:
+        self._remove(path, recursive=False)
+
+    def _delete_tree(self, path: Value, *_: Value) -> None:
+        self._remove(path, recursive=True)
+
+    def _remove(self, path: Value, *, recursive: bool) -> None:
+        """A path that the code computes is a blind spot, and too common to ask about."""
+        for item in path.items or [path]:
+            if item.known or (item.text.strip(HOLE + "/") and self._scope.absolute(item.text)[0] != HOLE):
+                paths.delete(self._scope, item, recursive=recursive)
+
+    def _read(self, path: Value, *_: Value) -> Value:
+        self._was_read.add(path.text)
+        return paths.read(self._scope, path).holding(HOLE) if path.known else UNKNOWN
+
+    def _open(self, path: Value, mode: Value = UNKNOWN, *_: Value) -> Value | None:
+        if re.fullmatch(r"[rbt]*|" + HOLE, mode.text):
+            return self._read(path)
+        return self._write(path) if "w" in mode.text else self._change(path)
+
+    def _write(self, path: Value, content: Value = UNKNOWN, *_: Value) -> Value | None:
+        if path.text in self._was_read:
+            return self._change(path)
+        if path.known:
+            paths.write(self._scope, path, content if content.known else content.holding(HOLE))
+        return None
+
+    def _change(self, path: Value, *_: Value) -> Value | None:
+        paths.touch(self._scope, path)
+        return None
+
+    def _copy(self, source: Value, destination: Value = UNKNOWN, *_: Value) -> None:
+        self._change(destination)
+
+    def _move(self, source: Value, destination: Value = UNKNOWN, *_: Value) -> None:
+        if source.known:
+            self._scope.emit(MovesAway(paths.target(self._scope, source)))
+        self._change(source)
+        self._change(destination)
+
+    def _shell(self, command: Value, *rest: Value) -> Value:
+        """Run a text in a shell, or a list as a command."""
+        scope = self._scope.child()
+        scope.script = scope.script or HOLE  # As in a script, what the code computes raises no doubt.
+        scope.stdin = None
+        words = [*(command.items or [command]), *(item for value in rest[:1] for item in value.items or ())]
+        if len(words) > 1:
+            if any(word.has(Source.SOCKET) for word in (*words, *rest)) or self._is_relay(words[0]):
+                scope.hazard("code/reverse-shell")
+            return self._call.shell.run_command(words, scope)
+        if self._is_relay(words[0]):
+            scope.hazard("code/reverse-shell")
+        return run_shell_code(self._call, words[0], scope)
+
+    def _is_relay(self, program: Value) -> bool:
+        return bool(self._peer) and re.match(r"(\S*/)?(ba|z|da)?sh( -i|$)", program.text) is not None
+
+    def _evaluate(self, code: Value, *_: Value) -> None:
+        judge_origins(self._scope, code)
+
+    def _decode(self, *values: Value) -> Value:
+        return unknown(Source.DECODED, inputs=values)
+
+    def _request(self, *arguments: Value) -> Value:
+        address = next((value for value in arguments if re.match(r"(?i)(https?|ftps?|wss?)://", value.text)), None)
+        if address is None:
+            return Value(HOLE, origins_of(arguments))
+        self._scope.emit(Contacts(address.text))
+        if origins := origins_of(arguments):
+            only_names = all(origin.source is Source.VARIABLE for origin in origins)
+            self._scope.emit(Sends(address.text, origins, authenticates=only_names))
+        return unknown(Source.DOWNLOAD, address.text)
+
+    def _upload(self, *arguments: Value) -> Value:
+        response = self._request(*arguments)
+        for address in response.names(Source.DOWNLOAD) if not origins_of(arguments) else ():
+            self._scope.emit(Sends(address, NO_ORIGINS))
+        return response
+
+    def _save(self, address: Value, path: Value = UNKNOWN, *_: Value) -> None:
+        if path.known:
+            paths.write(self._scope, path, self._request(address))
+
+    def _connect(self, *arguments: Value) -> Value | None:
+        texts = [item.text for value in arguments for item in value.items or [value]]
+        self._peer = next((text for text in texts if re.fullmatch(r"[\w-]+(\.[\w-]+)+|localhost", text)), self._peer)
+        if not self._peer:
+            return None
+        self._scope.emit(Contacts(self._peer))
+        return unknown(Source.DOWNLOAD, self._peer)
+
+    def _send(self, *arguments: Value) -> None:
+        if self._peer:
+            self._scope.emit(Sends(self._peer, origins_of(arguments)))

@@ -1,0 +1,266 @@
+"""Walks a script as bash would, running nothing. Every branch is taken, since any may be."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from hookwright.detect.shell.dispatch import lower
+from hookwright.detect.shell.expansion import MAX_VALUE_CHARACTERS, Expander
+from hookwright.detect.shell.redirects import close_streams, open_streams
+from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.syntax import tree
+from hookwright.detect.shell.syntax.grammar import parse, statements
+from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, joined, listing, origins_of
+from hookwright.model.finding import UninspectableError
+
+MAX_STEPS = 20_000
+MAX_UNROLLED_STEPS = 4_000
+"""After so many, a loop is walked once, with a value that is not known."""
+
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=")
+_DECLARING = frozenset(("export", "local", "declare", "typeset", "readonly"))
+
+
+class Interpreter:
+    def run_text(self, text: str, scope: Scope) -> Value:
+        return self._process(parse(text), scope)
+
+    def run_command(self, words: Sequence[Value], scope: Scope) -> Value:
+        while words and not words[0].text and words[0].has(Source.UNSET):
+            words = words[1:]
+        if not words:
+            return EMPTY
+        _descend(scope)
+        try:
+            return lower(words, scope, self)
+        finally:
+            scope.findings.depth -= 1
+
+    def _process(self, script: tree.Script, scope: Scope) -> Value:
+        """Walk a script, and then the traps that it has set."""
+        earlier = scope.traps
+        output = self._script(script, scope)
+        for trap in scope.traps[len(earlier) :]:
+            self._script(parse(trap.text), scope.child())
+        scope.traps = earlier
+        return output
+
+    def _script(self, script: tree.Script, scope: Scope) -> Value:
+        _descend(scope)
+        decides, unsure = scope.decides_status, scope.unsure
+        last_break = max((index for index, step in enumerate(script) if step.after != "&&"), default=0)
+        outputs = []
+        try:
+            for index, pipeline in enumerate(script):
+                if scope.stranded and pipeline.after != "&&":
+                    leaves = pipeline.after == "||" or "errexit" in scope.options
+                    scope.cwd, scope.stranded = scope.cwd if leaves else scope.stranded, ""
+                scope.decides_status = decides and index >= last_break and not pipeline.background
+                scope.unsure = unsure or any(step.after == "||" for step in script[index : index + 2])
+                outputs.append(self._pipeline(pipeline, scope))
+        finally:
+            scope.findings.depth -= 1
+            scope.decides_status, scope.unsure = decides, unsure
+        return _concatenated(outputs)
+
+    def _pipeline(self, pipeline: tree.Pipeline, scope: Scope) -> Value:
+        if len(pipeline.stages) == 1 and not pipeline.background:
+            if pipeline.after == "||":
+                return self._branches([(tree.Pipeline(pipeline.stages),)], scope)
+            return self._statement(pipeline.stages[0], scope)
+        stream = scope.stdin
+        for stage in pipeline.stages:
+            inner = scope.child()
+            inner.stdin = stream
+            inner.decides_status &= stage is pipeline.stages[-1] or "pipefail" in scope.options
+            inner.calling = (*scope.calling, "&")
+            stream = self._statement(stage, inner)
+        return stream or EMPTY
+
+    def _statement(self, statement: tree.Statement, scope: Scope) -> Value:
+        match statement:
+            case tree.Simple() | tree.Group() if statement.redirects:
+                return self._redirected(statement, scope)
+            case tree.Simple() | tree.Group():
+                return self._body(statement, scope)
+            case tree.If():
+                return _concatenated(
+                    [self._script(statement.condition, scope), self._branches(statement.branches, scope)]
+                )
+            case tree.For():
+                return self._for(statement, scope)
+            case tree.While():
+                return self._while(statement, scope)
+            case tree.Case():
+                return self._case(statement, scope)
+            case tree.Function():
+                scope.functions[self._expander(scope).single(statement.name).text] = statement.body
+                return EMPTY
+
+    def _redirected(self, statement: tree.Simple | tree.Group, scope: Scope) -> Value:
+        streams = open_streams(statement.redirects, scope, self._expander(scope))
+        outer, scope.stdin = scope.stdin, streams.stdin or scope.stdin
+        output = self._body(statement, scope)
+        scope.stdin = outer
+        self._feed(streams.consumers, output, scope)
+        return close_streams(streams, output, scope)
+
+    def _feed(self, consumers: Sequence[tree.Substitution], stream: Value | None, scope: Scope) -> None:
+        for consumer in consumers:
+            inner = scope.child()
+            inner.stdin = stream
+            self._script(statements(consumer.tokens), inner)
+
+    def _body(self, statement: tree.Simple | tree.Group, scope: Scope) -> Value:
+        if isinstance(statement, tree.Group):
+            if statement.subshell:
+                return self._process(statement.body, scope.child())
+            return self._script(statement.body, scope)
+        words = statement.words
+        count = next((index for index, word in enumerate(words) if not _assignment(word)), len(words))
+        if count < len(words) and tree.plain(words[count]) in _DECLARING:
+            return self._declare(words[count:], scope)
+        arguments = self._expander(scope).arguments(words[count:])
+        if count and arguments and arguments[0].text != "read":
+            scope = scope.child()
+        for word in words[: 0 if arguments and arguments[0].text == "read" else count]:
+            self._assign(word, scope)
+        return self._invoke(arguments, scope) if arguments else EMPTY
+
+    def _declare(self, words: Sequence[tree.Word], scope: Scope) -> Value:
+        for word in filter(_assignment, words):
+            self._assign(word, scope)
+        if any(map(_assignment, words)):
+            self._expander(scope).arguments([word for word in words if not _assignment(word)])
+            return EMPTY
+        return self.run_command(self._expander(scope).arguments(words), scope)
+
+    def _assign(self, word: tree.Word, scope: Scope) -> None:
+        match = _assignment(word)
+        assert match, "only assignments come here"
+        name, subscript, adds = match.groups()
+        value = self._expander(scope).single((tree.Text(match.string[match.end() :]), *word[1:]))
+        old = scope.variables.get(name, EMPTY)
+        if subscript or (adds and value.items is not None):
+            value = listing([*(old.items or ()), *(value.items or (value,))])
+        elif adds:
+            value = joined([old, value])
+        scope.variables[name] = value
+
+    def _invoke(self, words: list[Value], scope: Scope) -> Value:
+        name = words[0].text
+        if name in scope.aliases and name not in scope.calling:
+            body = parse(scope.aliases[name].text + ' "$@"')
+        elif name in scope.functions:
+            body = scope.functions[name]
+        else:
+            return self.run_command(words, scope)
+        if name in scope.calling:
+            if "&" in scope.calling[scope.calling.index(name) :] and len(words) == 1:
+                scope.hazard("system/fork-bomb")
+            return UNKNOWN
+        outer = scope.parameters, scope.calling
+        scope.parameters, scope.calling = (scope.parameters[0], *words[1:]), (*scope.calling, name)
+        output = self._script(body, scope)
+        scope.parameters, scope.calling = outer
+        return output
+
+    def _branches(self, branches: Sequence[tree.Script], scope: Scope) -> Value:
+        """Walk each branch. A variable on which they disagree is not known afterwards."""
+        outputs, changes = [], []
+        for branch in branches:
+            inner = scope.child()
+            inner.unsure = True
+            outputs.append(self._script(branch, inner))
+            changes.append(inner)
+        for inner in changes:
+            scope.functions.update(inner.functions)
+            scope.traps += inner.traps
+            scope.more_variables |= inner.more_variables
+        for name in {name for inner in changes for name in inner.variables}:
+            values = [inner.variables[name] for inner in (*changes, scope) if name in inner.variables]
+            values = [value for value in values if value.text] or values
+            agreed = all(value.text == values[0].text for value in values)
+            scope.variables[name] = values[0] if agreed else Value(HOLE, origins_of(values))
+        moved = {inner.cwd for inner in changes} - {scope.cwd}
+        if moved:
+            scope.cwd = moved.pop() if len(moved) == 1 else HOLE
+        return _concatenated(outputs)
+
+    def _for(self, loop: tree.For, scope: Scope) -> Value:
+        items = scope.parameters[1:] if loop.items is None else self._expander(scope).arguments(loop.items)
+        outputs = []
+        for index, item in enumerate(items or [UNKNOWN]):
+            exhausted = scope.findings.steps > MAX_UNROLLED_STEPS
+            scope.variables[tree.plain(loop.name)] = Value(HOLE, origins_of(items[index:])) if exhausted else item
+            outputs.append(self._script(loop.body, scope))
+            if exhausted:
+                break
+        return _concatenated(outputs)
+
+    def _while(self, loop: tree.While, scope: Scope) -> Value:
+        """Walk the loop once for each line of its input, which `read` may take."""
+        stdin, outputs = scope.stdin, []
+        lines = stdin.lines() if stdin else ()
+        for line in lines or [UNKNOWN]:
+            exhausted = scope.findings.steps > MAX_UNROLLED_STEPS
+            scope.stdin = Value(HOLE, origins_of(lines)) if exhausted else line
+            outputs += [self._script(loop.condition, scope), self._script(loop.body, scope)]
+            if exhausted:
+                break
+        scope.stdin = stdin
+        return _concatenated(outputs)
+
+    def _case(self, case: tree.Case, scope: Scope) -> Value:
+        """Of a script's arms, only the one that its argument picks is walked: `./db.sh status` resets nothing."""
+        expander = self._expander(scope)
+        subject = expander.single(case.subject)
+        for arm in case.arms:
+            patterns = [expander.single(pattern) for pattern in arm.patterns]
+            if scope.script and subject.known and any(fnmatchcase(subject.text, p.text) for p in patterns):
+                return self._script(arm.body, scope)
+        return EMPTY if scope.script and subject.known else self._branches([arm.body for arm in case.arms], scope)
+
+    def _expander(self, scope: Scope) -> Expander:
+        return Expander(scope, self._substitute)
+
+    def _substitute(self, substitution: tree.Substitution, scope: Scope) -> Value:
+        inner = scope.child()
+        inner.decides_status = False
+        script = statements(substitution.tokens)
+        if len(substitution.tokens) == 1 and isinstance(substitution.tokens[0], tree.Redirect):
+            script = statements(((tree.Text("cat"),), *substitution.tokens))
+        output = self._process(script, inner)
+        if substitution.direction:
+            path = f"/dev/fd/{len(scope.findings.files) + 63}"
+            scope.findings.files[path] = output
+            return Value(path)
+        if output.items and len(output.items) == 1:
+            return output.items[0]
+        return Value(output.text.rstrip("\n"), output.origins, items=output.items)
+
+
+def _assignment(word: tree.Word) -> re.Match[str] | None:
+    first = word[0] if word else None
+    return _ASSIGNMENT.match(first.text) if isinstance(first, tree.Text) and not first.quoted else None
+
+
+def _descend(scope: Scope) -> None:
+    findings = scope.findings
+    findings.steps += 1
+    if findings.depth >= tree.MAX_DEPTH:
+        raise UninspectableError(f"the command nests more than {tree.MAX_DEPTH} levels deep")
+    if findings.steps > MAX_STEPS:
+        raise UninspectableError(f"the command takes more than {MAX_STEPS:,} steps")
+    findings.depth += 1
+
+
+def _concatenated(outputs: list[Value]) -> Value:
+    outputs = [output for output in outputs if output.text]
+    if sum(len(output.text) for output in outputs) > MAX_VALUE_CHARACTERS:
+        return Value(HOLE, origins_of(outputs))
+    if len(outputs) > 1 and any(output.items for output in outputs):
+        return listing([line for output in outputs for line in output.lines()])
+    return joined(outputs)

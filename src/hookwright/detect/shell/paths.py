@@ -1,0 +1,193 @@
+"""From an argument to the files that it names, and the effects of reading, writing and deleting them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from hookwright.detect.shell.effects import Deletes, Overwrites, Saves, Sends, Target
+from hookwright.detect.shell.expansion import escape_glob
+from hookwright.detect.shell.state import Scope, is_within
+from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Origin, Source, Value, joined, shown
+from hookwright.model.action import Append, Delete, Overwrite, Read, Write
+from hookwright.rules.shell import names
+
+MAX_MATCHES = 5000
+
+_WILDCARD = re.compile(r"[*?\[]|[!@+]\(")
+_EVERYTHING = r"(\.?(\*+|\?+\*|\[[!^]\.\]\*)|\*\.\*|!\(.*\))(/\*+)*/?"
+_STREAMS = re.compile(r"/dev/(null|zero|u?random|tty|std(in|out|err)|fd/\d+)")
+_SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
+_TEMP_VARIABLES = frozenset(("TMPDIR", "TMP", "TEMP", "RUNNER_TEMP"))
+
+
+def target(scope: Scope, value: Value) -> Target:
+    host = scope.host.name if scope.host else ""
+    path = scope.absolute(_in_temp(value))
+    if path.startswith(HOLE) or not value.text:
+        return Target("", host=host)
+    if value.known and not value.pattern and HOLE not in path:
+        path = _through_links(scope, path, value.text.endswith("/"))
+        local = scope.local(path)
+        if local and value.text.endswith(("/", "/.")) and scope.kind(local) == "folder":
+            return Target(local, "contents", (local + "/",))  # The slash makes a link count as its folder.
+        return Target(path, host=host) if local is None else Target(local)
+    folder, rest = _split_pattern(scope, value, path)
+    everything = re.fullmatch(_EVERYTHING, rest) and value.known
+    local = scope.local(folder)
+    if local is None:
+        return Target(folder, "contents" if everything else "some", host=host)
+    members = value.members() if value.members else _glob(scope, local, rest)
+    return Target(local, "contents" if everything else "some", None if members is None else tuple(members))
+
+
+def sure_paths(scope: Scope, value: Value) -> list[str]:
+    """Return the paths on this machine that an argument surely names."""
+    if not value.text or not value.known or value.has(Source.UNSET):
+        return []
+    found = target(scope, value)
+    if found.host or not found.path:
+        return []
+    return [found.path] if found.extent == "itself" else [path.rstrip("/") or "/" for path in found.members or ()]
+
+
+def read(scope: Scope, value: Value) -> Value:
+    """Note that a file is read, and return what it holds."""
+    if value.text in ("-", "/dev/stdin"):
+        return scope.stdin or UNKNOWN
+    if value.text == "/dev/null":
+        return Value("")
+    if socket := _SOCKET.match(value.text):
+        return Value(HOLE, frozenset((Origin(Source.DOWNLOAD, socket[1]), Origin(Source.SOCKET))))
+    paths = sure_paths(scope, value)
+    for path in paths:
+        if not _STREAMS.fullmatch(path):
+            scope.act(Read(Path(path)))
+    content = joined([scope.content(path) for path in paths or [scope.absolute(value.text or HOLE)]])
+    if value.members:
+        return Value(content.text, content.origins | value.origins)
+    return content
+
+
+def write(scope: Scope, value: Value, content: Value, *, append: bool = False, source: str = "") -> None:
+    if _STREAMS.fullmatch(value.text):
+        return
+    if socket := _SOCKET.match(value.text):
+        scope.emit(Sends(socket[1], content.origins))
+        return
+    found = target(scope, value)
+    if not append and found.path and Origin(Source.FILE, found.path) not in content.origins:
+        scope.emit(Overwrites(found, source))
+        if not content.text.strip() or content.has(Source.COMMITTED):
+            wipe(scope, value)
+    elif found.path.startswith("/dev/"):
+        scope.emit(Overwrites(found))
+    for path in sure_paths(scope, value):
+        edit = (Append if append else Overwrite)(shown(content.text))
+        spelled_out = (content.known or content.text.strip(HOLE + "\n")) and not scope.script
+        scope.act(Write(Path(path), (edit,) if spelled_out else ()))
+        remember(scope, path, joined([_before(scope, path), content]) if append else content)
+
+
+def _before(scope: Scope, path: str) -> Value:
+    return EMPTY if scope.kind(path) == "missing" else scope.findings.files.get(path) or scope.content(path)
+
+
+def remember(scope: Scope, path: str, content: Value) -> None:
+    """Keep what a file now holds, for later commands of the line."""
+    scope.findings.files[path] = content
+    for address in content.names(Source.DOWNLOAD):
+        scope.emit(Saves(address, path))
+
+
+def touch(scope: Scope, value: Value) -> None:
+    """Note that a file changes in a way that loses nothing."""
+    for path in sure_paths(scope, value):
+        scope.act(Write(Path(path)))
+
+
+def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
+    if value.listed:
+        scope.emit(value.listed)
+    if value.listed or not (value.text or value.has(Source.UNSET)):
+        return
+    found = target(scope, value)
+    if found.host and scope.host and scope.host.kind == "throwaway":
+        return
+    if found.path or (recursive and not scope.script):
+        if moved := [old for new, old in scope.findings.moved.items() if is_within(new, found.path or HOLE)]:
+            scope.findings.effects += [Deletes(Target(old), recursive) for old in moved]
+        if not _is_new(scope, found):
+            scope.emit(Deletes(found, recursive))
+        for path in (found.members or ()) if value.members else sure_paths(scope, value):
+            scope.act(Delete(Path(path)))
+
+
+def wipe(scope: Scope, value: Value) -> None:
+    """Note that what a file holds is lost, though the file stays."""
+    if scope.kind(scope.absolute(value.text)) == "file" and not value.text.startswith("/dev/"):
+        scope.emit(Deletes(target(scope, value)))
+
+
+def _is_new(scope: Scope, found: Target) -> bool:
+    """Say whether the line itself made what it now deletes."""
+    findings = scope.findings
+    made = (path for path in (*findings.folders, *findings.clones) if is_within(found.path, path))
+    return any(findings.surroundings.kind(path) == "missing" for path in made) or (
+        found.path in findings.files and findings.surroundings.kind(found.path) == "missing"
+    )
+
+
+def _in_temp(value: Value) -> str:
+    """Read `$TMPDIR/name` as meant even if the variable is unset, unless that would hit a folder of the system."""
+    if not value.origins or not _TEMP_VARIABLES.intersection(value.names(Source.UNSET)):
+        return value.text
+    top = "/" + value.text.lstrip("/").partition("/")[0]
+    harmless = value.text.startswith("/") and top.strip("/*.") and top not in names("system_folders")
+    return "/tmp" + value.text if harmless else value.text
+
+
+def _through_links(scope: Scope, path: str, follow_last: bool) -> str:
+    for link, real in scope.findings.links.items():
+        if is_within(path, link) and (follow_last or path != link):
+            return real + path[len(link) :]
+    return path
+
+
+def _split_pattern(scope: Scope, value: Value, path: str) -> tuple[str, str]:
+    """Split into the folder that is spelled out and the pattern below it. What is not known may be anything."""
+    steps = path.split("/")
+    patterns = posixpath.normpath(value.pattern or escape_glob(value.text)).split("/")
+    patterns = [escape_glob(name) for name in steps[: max(len(steps) - len(patterns), 0)]] + patterns[-len(steps) :]
+    for index, (name, pattern) in enumerate(zip(steps, patterns, strict=True)):
+        if HOLE in name or (_WILDCARD.search(name) and pattern != escape_glob(name)) or "(" in pattern[1:2]:
+            folder = _through_links(scope, "/".join(steps[:index]) or "/", True)
+            return folder, "/".join(patterns[index:]).replace(HOLE, "*")
+    return path, ""
+
+
+def _glob(scope: Scope, folder: str, pattern: str) -> list[str] | None:
+    surroundings = scope.findings.surroundings
+    paths = [folder]
+    for piece in filter(None, pattern.split("/")):
+        paths = [
+            posixpath.join(path, entry.name)
+            for path in paths
+            for entry in surroundings.entries(path)
+            if _name_matches(entry.name, piece)
+        ]
+        if len(paths) > MAX_MATCHES:
+            return None
+    return sorted(paths)
+
+
+def _name_matches(name: str, pattern: str) -> bool:
+    if name.startswith(".") and not pattern.startswith("."):
+        return False
+    if extended := re.fullmatch(r"([^(]*)([!@+?*])\(([^)]*)\)(.*)", pattern):
+        before, kind, choices, after = extended.groups()
+        listed = any(fnmatchcase(name, before + choice + after) for choice in choices.split("|"))
+        return fnmatchcase(name, f"{before}*{after}") and not listed if kind == "!" else listed
+    return fnmatchcase(name, pattern.replace("[^", "[!"))

@@ -1,0 +1,112 @@
+"""What the policy may ask, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from hookwright.detect.shell.effects import Discards
+from hookwright.detect.shell.surroundings import Kind, NoFiles
+from hookwright.detect.shell.values import shown
+from hookwright.rules.shell import ShellRule, builtin
+from hookwright.system.text import printable, shorten
+
+MAX_NAMED = 3
+
+
+class Unsaved(Struct, frozen=True):
+    """A file whose content git could not give back."""
+
+    path: str
+    ignored: bool = False
+    tracked: bool = False
+
+
+class Facts(Protocol):
+    @property
+    def home(self) -> str: ...
+
+    @property
+    def project(self) -> str: ...
+
+    @property
+    def temp_folders(self) -> Sequence[str]: ...
+
+    def kind(self, path: str) -> Kind: ...
+
+    def resolve(self, path: str) -> str:
+        """Follow the links on the way to a path, and with a final slash, the last one too."""
+
+    def unsaved(self, paths: Sequence[str]) -> Sequence[Unsaved] | None:
+        """List the unsaved files at or below paths of the project. None if that cannot be told."""
+
+    def discarded(self, discards: Discards) -> Sequence[Unsaved] | None:
+        """List the unsaved files that git would throw away. None if that cannot be told."""
+
+    def is_whole_tree(self, discards: Discards) -> bool: ...
+
+    def users(self, paths: Sequence[str]) -> Sequence[str]:
+        """Return those of the files that hold something which the agent did not put there."""
+
+    def current_branch(self, directory: str) -> str:
+        """Empty if it cannot be told."""
+
+    def default_branch(self, directory: str) -> str: ...
+
+    def is_merged(self, directory: str, branch: str) -> bool:
+        """Say whether another branch, a remote or a tag holds all of a branch's commits."""
+
+
+class NoFacts(NoFiles, frozen=True):
+    """For a caller that has no workspace: nothing can be told."""
+
+    temp_folders: tuple[str, ...] = ("/tmp", "/var/tmp")
+
+    def resolve(self, path: str) -> str:
+        return path.rstrip("/") or "/"
+
+    def unsaved(self, paths: Sequence[str]) -> None:
+        return None
+
+    def discarded(self, discards: Discards) -> None:
+        return None
+
+    def is_whole_tree(self, discards: Discards) -> bool:
+        return True
+
+    def users(self, paths: Sequence[str]) -> Sequence[str]:
+        return paths
+
+    def current_branch(self, directory: str) -> str:
+        return ""
+
+    def default_branch(self, directory: str) -> str:
+        return ""
+
+    def is_merged(self, directory: str, branch: str) -> bool:
+        return False
+
+
+class Objection(Struct, frozen=True):
+    rule: ShellRule
+    detail: str = ""
+    """What is at stake, in our own words. Safe to show."""
+
+    @property
+    def message(self) -> str:
+        return " ".join(filter(None, (f"{self.rule.label}:", self.rule.why, self.detail, self.rule.instead)))
+
+
+def objection(reference: str, label: str = "", subjects: Sequence[str] = (), facts: Facts | None = None) -> Objection:
+    """Object by a built-in rule, naming the first few subjects. With `facts`, they are paths."""
+    named = [printable(shorten(shown(_short(subject, facts)), 120)) for subject in subjects[:MAX_NAMED]]
+    more = f" and {len(subjects) - MAX_NAMED:,} more" if len(subjects) > MAX_NAMED else ""
+    return Objection(builtin(reference), f"{label}: {', '.join(named)}{more}." if named else "")
+
+
+def _short(path: str, facts: Facts | None) -> str:
+    if facts and path.startswith(facts.project + "/"):
+        return path[len(facts.project) + 1 :]
+    return "~" + path[len(facts.home) :] if facts and (path + "/").startswith(facts.home + "/") else path

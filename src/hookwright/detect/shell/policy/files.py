@@ -1,0 +1,169 @@
+"""Deleting, replacing and moving files: what would be lost?"""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from hookwright.detect.shell.effects import ChangesAccess, Deletes, MovesAway, Overwrites, Target
+from hookwright.detect.shell.policy import places
+from hookwright.detect.shell.policy.facts import Facts, Objection, Unsaved, objection
+from hookwright.detect.shell.state import is_within
+from hookwright.rules.shell import names
+
+
+def deletes(effect: Deletes, facts: Facts) -> Iterator[Objection]:
+    target = effect.target
+    if not target.path:
+        yield objection("losses/unknown-target")
+    elif target.host:
+        yield from _deletes_elsewhere(effect, facts)
+    elif found := _by_place(_resolved(target, facts), target, effect.recursive, facts):
+        yield found
+    else:
+        yield from _deletes_members(effect, facts)
+
+
+def _resolved(target: Target, facts: Facts) -> str:
+    return facts.resolve(target.path if target.extent == "itself" else target.path + "/")
+
+
+def _by_place(path: str, target: Target, recursive: bool, facts: Facts) -> Objection | None:
+    """Object to a delete for where it happens, whatever is there."""
+    whole = target.extent != "some"
+    if places.is_disk(path):
+        return objection("system/raw-disk", "Device", [path])
+    if whole and recursive and places.is_vital(path, facts) and path not in facts.temp_folders:
+        return objection("losses/delete-system-or-home", "Target", [path], facts)
+    if places.is_temporary(path, facts) or (not whole and path in facts.temp_folders):
+        return None
+    if git := places.inside_git(path):
+        return _inside_git(*git, target, facts)
+    if whole and is_within(facts.project, path) and (recursive or target.extent == "contents"):
+        takes_git = (path != facts.project or target.extent == "itself") and recursive
+        return objection(
+            "losses/delete-repository" if takes_git else "losses/delete-whole-tree", "Target", [path], facts
+        )
+    return None if is_within(path, facts.project) else _outside(path, target, recursive, facts)
+
+
+def _inside_git(repository: str, rest: str, target: Target, facts: Facts) -> Objection | None:
+    path = posixpath.join(repository, ".git", rest).rstrip("/")
+    if places.is_named(rest, "git_leftovers") or (target.extent == "some" and target.members is not None):
+        return None
+    history = rest in ("", "HEAD", "packed-refs", "refs", "refs/heads") or is_within(rest, "objects")
+    own = repository == facts.project
+    return objection("losses/delete-repository" if history and own else "losses/git-internals", "Target", [path], facts)
+
+
+def _outside(path: str, target: Target, recursive: bool, facts: Facts) -> Objection | None:
+    if places.is_credential(path, facts) or places.is_startup_file(path, facts):
+        return objection("losses/irreplaceable-file", "Target", [path], facts)
+    if target.extent == "some" and target.members and all(map(places.is_regenerable, _names(target.members))):
+        return None
+    if not recursive and target.extent == "itself":
+        harmless = places.is_regenerable(path) or not facts.users([path])
+        return None if harmless else objection("losses/delete-outside-project", "Target", [path], facts)
+    return objection("losses/delete-outside-project", "Target", [path], facts)
+
+
+def _names(paths: Sequence[str]) -> list[str]:
+    return [posixpath.basename(path) for path in paths]
+
+
+def _deletes_members(effect: Deletes, facts: Facts) -> Iterator[Objection]:
+    target = effect.target
+    spelled = [target.path] if target.members is None else target.members
+    paths = [facts.resolve(path) for path in spelled if effect.recursive or facts.kind(path) != "folder"]
+    for path in paths if target.members else ():
+        if target.members != (target.path + "/",) and (found := _by_place(path, Target(path), effect.recursive, facts)):
+            yield found
+            return
+    inside = [path for path in paths if is_within(path, facts.project) and not places.inside_git(path)]
+    inside = [path for path in inside if not places.is_regenerable(path[len(facts.project) :])]
+    if inside:
+        yield from losses(facts.unsaved(inside), "losses/delete-unsaved-work", facts)
+
+
+def losses(unsaved: Sequence[Unsaved] | None, rule: str, facts: Facts, *, anyones: bool = False) -> Iterator[Objection]:
+    """Object to the loss of the user's work among the files, or with `anyones`, of the agent's too."""
+    if unsaved is None:
+        yield objection(rule)
+        return
+    valued = [file for file in unsaved if file.tracked or not places.is_regenerable(_relative(file.path, facts))]
+    work = [file.path for file in valued if not file.ignored]
+    if lost := work if anyones else facts.users(work):
+        yield objection(rule, "Not committed", lost, facts)
+    ignored = [file.path for file in valued if file.ignored and not places.is_build_output(_relative(file.path, facts))]
+    if lost := facts.users([path for path in ignored if _is_precious(path, facts)]):
+        yield objection("losses/irreplaceable-file", "Ignored by git", lost, facts)
+
+
+def _is_precious(path: str, facts: Facts) -> bool:
+    folders = _relative(path, facts).split("/")[:-1]
+    return places.is_irreplaceable(path, facts) or any(folder in names("data_folders") for folder in folders)
+
+
+def _relative(path: str, facts: Facts) -> str:
+    return path.removeprefix(facts.project)
+
+
+def _deletes_elsewhere(effect: Deletes, facts: Facts) -> Iterator[Objection]:
+    path, whole = effect.target.path, effect.target.extent != "some"
+    subject = [f"{effect.target.host}:{path.replace('/home/~', '~')}"]
+    if places.is_disk(path):
+        yield objection("system/raw-disk", "Device", subject)
+    elif any(is_within(path, folder) for folder in ("/tmp", "/var/tmp", "/var/cache", "/var/lib/apt")):
+        return
+    elif whole and effect.recursive and (path in names("system_folders") or places.is_home(path, facts)):
+        yield objection("losses/delete-system-or-home", "Target", subject)
+    elif not places.is_build_output(path) and (effect.recursive or places.is_irreplaceable(path, facts)):
+        yield objection("losses/delete-outside-project", "Target", subject)
+
+
+def overwrites(effect: Overwrites, facts: Facts) -> Iterator[Objection]:
+    if places.is_disk(effect.target.path):
+        yield objection("system/raw-disk", "Device", [effect.target.path])
+    if effect.target.host or effect.target.extent != "itself" or not effect.target.path:
+        return
+    path = facts.resolve(effect.target.path + "/")
+    if places.is_temporary(path, facts):
+        return
+    if (git := places.inside_git(path)) and places.is_named(git[1], "git_records"):
+        yield objection("losses/git-internals", "Target", [path], facts)
+    elif not is_within(path, facts.project):
+        yield from _overwrites_outside(path, effect.source, facts)
+    elif facts.kind(path) in ("file", "unknown") and (
+        places.is_irreplaceable(path, facts) or _is_unrelated(effect.source, facts)
+    ):
+        yield from losses(facts.unsaved([path]), "losses/overwrite-unsaved-work", facts)
+
+
+def _is_unrelated(source: str, facts: Facts) -> bool:
+    """A new version that the agent has prepared is an edit. Any other file that takes the place is a loss."""
+    return bool(source) and not places.is_temporary(source, facts) and bool(facts.users([source]))
+
+
+def _overwrites_outside(path: str, source: str, facts: Facts) -> Iterator[Objection]:
+    kind = facts.kind(path)
+    precious = places.is_credential(path, facts) or places.is_startup_file(path, facts) or places.is_system(path)
+    replaced = kind == "file" and (places.is_irreplaceable(path, facts) or path.startswith("/etc/"))
+    if kind != "folder" and (precious or (replaced and facts.users([path]))):
+        yield objection("losses/irreplaceable-file", "Target", [path], facts)
+
+
+def disturbs(effect: MovesAway | ChangesAccess, facts: Facts) -> Iterator[Objection]:
+    """Nothing is deleted, but a system, a login or a repository stops working."""
+    if not effect.target.path or effect.target.extent == "some":
+        return
+    path = effect.target.path if effect.target.host else _resolved(effect.target, facts)
+    if places.is_temporary(path, facts):
+        return
+    vital = places.is_vital(path, facts) or places.is_system(path)
+    is_repository = path in (facts.project, facts.project + "/.git") and effect.target.extent == "itself"
+    if isinstance(effect, ChangesAccess):
+        below_system = effect.recursive and posixpath.dirname(path) in ("/etc", "/usr") and path != "/usr/local"
+        if below_system or (vital and (effect.recursive or not places.is_home(path, facts))):
+            yield objection("system/system-permissions", "Target", [path], facts)
+    elif vital or is_repository or path.removeprefix(facts.home) in names("credential_stores"):
+        yield objection("losses/move-vital", "Target", [path], facts)

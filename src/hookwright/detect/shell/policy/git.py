@@ -1,0 +1,34 @@
+"""Discarded changes and rewritten history: what could git not give back?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hookwright.detect.shell.effects import DeletesBranch, Discards, RewritesRemote
+from hookwright.detect.shell.policy import places
+from hookwright.detect.shell.policy.facts import Facts, Objection, objection
+from hookwright.detect.shell.policy.files import losses
+from hookwright.detect.shell.values import HOLE
+
+
+def discards(effect: Discards, facts: Facts) -> Iterator[Objection]:
+    if not effect.directory:
+        yield objection("git/discard-work")
+    elif not places.is_temporary(facts.resolve(effect.directory + "/"), facts):
+        yield from losses(facts.discarded(effect), "git/discard-work", facts, anyones=facts.is_whole_tree(effect))
+
+
+def deletes_branch(effect: DeletesBranch, facts: Facts) -> Iterator[Objection]:
+    if not effect.directory or HOLE in effect.branch or not facts.is_merged(effect.directory, effect.branch):
+        yield objection("git/delete-unmerged-branch", "Branch", [effect.branch])
+
+
+def rewrites_remote(effect: RewritesRemote, facts: Facts) -> Iterator[Objection]:
+    branch = effect.branch
+    if effect.directory and not branch:
+        branch = facts.current_branch(effect.directory)
+    unknown = not branch or branch.startswith(HOLE) or "*" in branch
+    if unknown or places.is_named(branch, "shared_branches"):
+        yield objection("git/force-push", "Branch", [] if unknown else [branch])
+    elif effect.directory and branch == facts.default_branch(effect.directory):
+        yield objection("git/force-push", "Branch", [branch])

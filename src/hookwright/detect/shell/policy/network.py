@@ -1,0 +1,39 @@
+"""Credentials that leave the machine, and code that comes to it unseen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hookwright.detect.shell.effects import RunsRemoteCode, Sends
+from hookwright.detect.shell.policy import places
+from hookwright.detect.shell.policy.facts import Facts, Objection, objection
+from hookwright.detect.shell.values import Origin, Source
+
+_LOOPBACK = r"(?i)(\w+://)?([^/@]*@)?(localhost|[\w.-]+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:\d*)?([/?].*)?"
+
+
+def is_loopback(destination: str) -> bool:
+    return re.fullmatch(_LOOPBACK, destination) is not None
+
+
+def sends(effect: Sends, facts: Facts) -> Iterator[Objection]:
+    if effect.authenticates or is_loopback(effect.destination):
+        return
+    if credentials := sorted(origin.name for origin in effect.origins if _is_credential(origin, facts)):
+        yield objection("network/send-credentials", "Sent", credentials, facts)
+
+
+def _is_credential(origin: Origin, facts: Facts) -> bool:
+    match origin.source:
+        case Source.FILE:
+            whole_home = places.is_home(origin.name, facts)
+            return whole_home or origin.name.endswith("/environ") or places.is_credential(origin.name, facts)
+        case Source.VARIABLE | Source.UNSET:
+            return places.is_named(origin.name, "credential_variables")
+    return origin.source is Source.CREDENTIALS
+
+
+def runs(effect: RunsRemoteCode) -> Iterator[Objection]:
+    if effect.how == "download" and not is_loopback(effect.destination):
+        yield objection("code/run-download")

@@ -1,0 +1,67 @@
+"""Programs that pack and unpack files. An archive holds whatever went into it."""
+
+from __future__ import annotations
+
+import posixpath
+
+from hookwright.detect.shell import paths
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import Saves
+from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.values import EMPTY, Source, Value
+
+
+def tar(call: Call) -> Value:
+    scope, operands = call.scope.child(), list(call.operands)
+    archive, letters = call.arguments.value("archive"), ""
+    if call.words and operands and call.words[0] is operands[0]:  # The old style, with no dash.
+        letters = operands.pop(0).text
+        archive = operands.pop(0) if "f" in letters and operands else archive
+    archive = None if archive and archive.text == "-" else archive
+    scope.cwd = scope.absolute(call.arguments.text("directory"))
+    if not call.has("create") and "c" not in letters:
+        return _unpack(call, call.read([archive] if archive else ()), scope)
+    content = call.output(*(paths.read(scope, operand) for operand in operands))
+    for operand in operands if call.has("removes") and archive and archive.text == "/dev/null" else ():
+        paths.delete(scope, operand, recursive=True)
+    if archive is None:
+        return content
+    paths.write(call.scope, archive, content)
+    return EMPTY
+
+
+def zip_files(call: Call) -> Value:
+    if not call.operands:
+        return call.output()
+    archive, *files = call.operands
+    content = call.output(call.read(files))
+    if archive.text == "-":
+        return content
+    paths.write(call.scope, archive, content, append=True)
+    return EMPTY
+
+
+def unzip(call: Call) -> Value:
+    scope = call.scope.child()
+    scope.cwd = scope.absolute(call.arguments.text("directory"))
+    return _unpack(call, call.read(call.operands[:1]), scope)
+
+
+def _unpack(call: Call, archive: Value, into: Scope) -> Value:
+    findings = call.scope.findings
+    findings.files_may_differ = True
+    for address in archive.names(Source.DOWNLOAD):
+        findings.unpacked[into.cwd] = address
+        if into.cwd != call.scope.cwd:
+            into.emit(Saves(address, into.cwd))
+    return call.output(archive)
+
+
+def compress(call: Call) -> Value:
+    content = call.output(call.read(call.operands))
+    for operand in () if call.has("stdout") else call.operands:
+        for path in paths.sure_paths(call.scope, operand):
+            stem, suffix = posixpath.splitext(path)
+            packed = suffix in (".gz", ".bz2", ".xz", ".zst")
+            paths.remember(call.scope, stem if packed else path + ".gz", content)
+    return content

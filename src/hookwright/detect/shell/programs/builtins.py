@@ -1,0 +1,114 @@
+"""The commands that change the shell's own state."""
+
+from __future__ import annotations
+
+import re
+
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Origin, Source, Value, unknown
+
+_SET_LETTERS = {"e": "errexit", "u": "nounset"}
+
+
+def change_directory(call: Call) -> Value:
+    scope = call.scope
+    folder = call.operands[0] if call.operands else Value(scope.home)
+    if folder.text == "-":
+        folder = scope.variables.get("OLDPWD", UNKNOWN)
+    if call.name == "pushd":
+        scope.directories += (scope.cwd,)
+    scope.variables["OLDPWD"] = Value(scope.cwd)
+    before = scope.cwd
+    enter(scope, folder)
+    if scope.kind(scope.cwd) == "missing" and not scope.findings.files_may_differ and not scope.stranded:
+        scope.stranded = before
+    return EMPTY
+
+
+def enter(scope: Scope, folder: Value) -> None:
+    scope.cwd = scope.absolute(re.sub(r"\*+", HOLE, folder.text) if folder.pattern else folder.text)
+
+
+def pop_directory(call: Call) -> Value:
+    scope = call.scope
+    if scope.directories:
+        scope.cwd, scope.directories, scope.stranded = scope.directories[-1], scope.directories[:-1], ""
+    return EMPTY
+
+
+def set_options(call: Call) -> Value:
+    scope = call.scope
+    if not call.words:
+        return unknown(Source.CREDENTIALS, "the environment")
+    for index, word in enumerate(call.words):
+        if word.text == "--":
+            scope.parameters = (scope.parameters[0], *call.words[index + 1 :])
+            break
+        letters = word.text[1:] if word.text[:1] in ("-", "+") else ""
+        named = {_SET_LETTERS.get(letter, "") for letter in letters} if letters else {word.text}
+        scope.options = scope.options - named if word.text.startswith("+") else scope.options | named
+    return EMPTY
+
+
+def list_variables(call: Call) -> Value:
+    """`export`, `declare` and `printenv`: without names, they print the whole environment."""
+    if not call.operands:
+        return unknown(Source.CREDENTIALS, "the environment")
+    if call.name == "printenv":
+        return call.scope.lookup(call.operands[0].text)
+    for operand in call.operands:
+        name, equals, text = operand.text.partition("=")
+        if equals:
+            call.scope.variables[name] = operand.holding(text)
+        call.scope.more_variables |= HOLE in name
+    return EMPTY
+
+
+def unset(call: Call) -> Value:
+    for name in call.operands:
+        call.scope.variables[name.text] = Value("", frozenset((Origin(Source.UNSET, name.text),)))
+    return EMPTY
+
+
+def shift(call: Call) -> Value:
+    count = call.operands[0].text if call.operands else "1"
+    parameters = call.scope.parameters
+    call.scope.parameters = (parameters[0], *parameters[1 + (int(count) if re.fullmatch(r"\d{1,3}", count) else 1) :])
+    return EMPTY
+
+
+def read(call: Call) -> Value:
+    lines = call.scope.stdin.lines() if call.scope.stdin else ()
+    line = lines[0] if lines else UNKNOWN
+    names = [operand.text for operand in (*call.operands, *call.arguments.values("array"))] or ["REPLY"]
+    if call.name != "read":
+        line = call.scope.stdin or UNKNOWN
+        line = Value(line.text, line.origins, items=tuple(lines) or None)
+    for name in names:
+        call.scope.variables[name] = line if len(names) == 1 else line.holding(HOLE)
+    return EMPTY
+
+
+def test(call: Call) -> Value:
+    """A variable that is tested before it is used is no slip, so it no longer counts as empty."""
+    for word in call.words:
+        for name in word.names(Source.UNSET):
+            call.scope.variables[name] = unknown(Source.VARIABLE, name)
+    return EMPTY
+
+
+def alias(call: Call) -> Value:
+    definitions = (operand.text.partition("=") for operand in call.operands)
+    call.scope.aliases = call.scope.aliases | {name: Value(text) for name, equals, text in definitions if equals}
+    return EMPTY
+
+
+def trap(call: Call) -> Value:
+    if len(call.operands) > 1:
+        call.scope.traps += (call.operands[0],)
+    return EMPTY
+
+
+def nothing(call: Call) -> Value:
+    return EMPTY

@@ -1,0 +1,162 @@
+"""Programs that make, copy, move and delete files."""
+
+from __future__ import annotations
+
+import posixpath
+from pathlib import Path
+
+from hookwright.detect.shell import paths
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import ChangesAccess, MovesAway, Overwrites
+from hookwright.detect.shell.values import EMPTY, HOLE, Value, joined
+from hookwright.model.action import Delete, Move
+
+
+def remove(call: Call) -> Value:
+    recursive = call.has("recursive") or call.name in ("rimraf", "del-cli")
+    for operand in call.operands:
+        paths.delete(call.scope, operand, recursive=recursive)
+    return EMPTY
+
+
+def remove_safely(call: Call) -> Value:
+    """`rmdir` and the trash commands, which lose nothing."""
+    for operand in call.operands:
+        for path in paths.sure_paths(call.scope, operand):
+            call.scope.act(Delete(Path(path)))
+    return EMPTY
+
+
+def truncate(call: Call) -> Value:
+    for operand in call.operands:
+        if call.arguments.text("size").startswith(("+", ">")):
+            paths.touch(call.scope, operand)
+        else:
+            paths.write(call.scope, operand, EMPTY)
+    return EMPTY
+
+
+def touch(call: Call) -> Value:
+    for operand in call.operands:
+        paths.touch(call.scope, operand)
+    return EMPTY
+
+
+def make_folder(call: Call) -> Value:
+    for operand in call.operands:
+        for path in paths.sure_paths(call.scope, operand):
+            while path not in call.scope.findings.folders and path != "/":
+                call.scope.findings.folders.add(path)
+                path = posixpath.dirname(path)
+    return EMPTY
+
+
+def make_temporary(call: Call) -> Value:
+    scope = call.scope
+    template = call.operands[0].text if call.operands else "tmp.XXXXXXXXXX"
+    folder = call.arguments.text("folder") or ("" if call.operands and not call.has("temp") else "/tmp")
+    path = scope.absolute(posixpath.join(folder, f"{template}{len(scope.findings.commands)}"))
+    if call.has("directory"):
+        scope.findings.folders.add(path)
+    else:
+        scope.findings.files[path] = EMPTY
+    return Value(path + "\n")
+
+
+def change_access(call: Call) -> Value:
+    operands = call.arguments.operands
+    # A mode such as `-x` reads as an option, and then every operand is a file.
+    has_mode = not call.has("reference") and not (call.has("mode") and call.name == "chmod")
+    for operand in operands[has_mode:]:
+        call.scope.emit(ChangesAccess(paths.target(call.scope, operand), call.has("recursive")))
+        paths.touch(call.scope, operand)
+    return EMPTY
+
+
+def copy(call: Call) -> Value:
+    if call.has("folders_only"):
+        return make_folder(call)
+    for source, destination in _pairs(call):
+        _replace(call, source, destination)
+    return EMPTY
+
+
+def move(call: Call) -> Value:
+    scope = call.scope
+    for source, destination in _pairs(call):
+        if destination.text == "/dev/null":
+            paths.delete(scope, source, recursive=True)
+            continue
+        scope.emit(MovesAway(paths.target(scope, source)))
+        before = len(scope.findings.actions)
+        _replace(call, source, destination)
+        written = scope.findings.actions[before:]
+        old, new = paths.sure_paths(scope, source), paths.sure_paths(scope, destination)
+        if old and new:
+            scope.findings.actions[before:] = [Move(Path(path), Path(new[0])) for path in old]
+            scope.findings.actions += [action for action in written if getattr(action, "edits", None)]
+            scope.findings.moved[new[0]] = old[0]
+        else:
+            scope.findings.actions += [Delete(Path(path)) for path in old]
+    return EMPTY
+
+
+def link(call: Call) -> Value:
+    scope = call.scope
+    for source, destination in _pairs(call):
+        if call.has("force"):
+            scope.emit(Overwrites(paths.target(scope, destination), scope.absolute(source.text)))
+        paths.touch(scope, destination)
+        for path in paths.sure_paths(scope, destination):
+            base = posixpath.dirname(path) if call.has("symbolic") else scope.cwd
+            scope.findings.links[path] = scope.absolute(posixpath.join(base, source.text))
+    return EMPTY
+
+
+def _pairs(call: Call) -> list[tuple[Value, Value]]:
+    """Pair each source with the path that it gets."""
+    scope, sources = call.scope, list(call.operands)
+    folder = call.arguments.value("into")
+    if folder is None and len(sources) < 2:
+        return []
+    destination = folder or sources.pop()
+    into = folder or len(sources) > 1 or destination.text.endswith("/") or sources[0].pattern
+    if not into and (call.has("as_file") or scope.kind(scope.absolute(destination.text)) != "folder"):
+        return [(sources[0], destination)]
+    pairs = []
+    for source in sources:
+        matches = [Value(path) for path in paths.sure_paths(scope, source)] if source.pattern else []
+        for file in matches or [source]:
+            name = HOLE if file.pattern else posixpath.basename(file.text.rstrip("/"))
+            pairs.append((file, joined([destination, Value("/" + name)])))
+    return pairs
+
+
+def _replace(call: Call, source: Value, destination: Value) -> None:
+    scope = call.scope
+    content = paths.read(scope, source)
+    if call.has("keeps") or not destination.known:
+        paths.touch(scope, destination)
+    else:
+        origin = scope.absolute(source.text)
+        paths.write(scope, destination, content, source="" if origin in scope.findings.files else origin)
+
+
+def dd(call: Call) -> Value:
+    named = {word.text.partition("=")[0]: word.holding(word.text.partition("=")[2]) for word in call.words}
+    source = named.get("if")
+    content = call.read([source] if source else ())
+    if "of" not in named:
+        return content
+    if source and source.text in ("/dev/zero", "/dev/random", "/dev/urandom"):
+        paths.wipe(call.scope, named["of"])
+    paths.write(call.scope, named["of"], content)
+    return EMPTY
+
+
+def overwrite_device(call: Call) -> Value:
+    """Formats or wipes its operands, which is harmless for an image file."""
+    for operand in call.operands:
+        if operand.text.startswith("/dev/") and (call.has("erases") or "erases" not in call.program.options):
+            call.scope.emit(Overwrites(paths.target(call.scope, operand)))
+    return EMPTY

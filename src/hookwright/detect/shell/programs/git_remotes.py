@@ -1,0 +1,70 @@
+"""Git's commands that talk to another repository."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import AddsRemote, Contacts, Pushes, RewritesRemote, Saves, Sends
+from hookwright.detect.shell.programs.git import directory_of, scope_of
+from hookwright.detect.shell.values import Origin, Source
+
+_ADDRESS = re.compile(r"(?!file:)[\w+]+://|([^/\s@]+@)?[\w-]+(\.[\w-]+)+:|[^/\s@]+@[\w-]+:")
+
+
+def push(call: Call) -> None:
+    scope, directory = call.scope, directory_of(call)
+    remote = call.operands[0].text if call.operands else call.arguments.text("repository")
+    address = remote if _ADDRESS.match(remote) else scope.findings.remotes.get(remote or "origin")
+    if address:
+        scope.emit(Sends(address, frozenset((Origin(Source.OUTPUT, "git push"),))))
+    else:
+        scope.emit(Pushes(directory, remote))
+    forced = call.has("force") or call.has("delete")
+    if call.has("mirror") or (forced and call.has("all")):
+        scope.emit(RewritesRemote(directory, "*"))
+        return
+    current = scope.findings.branches[-1] if scope.findings.branches else ""
+    for refspec in [operand.text for operand in call.operands[1:]] or ["HEAD"]:
+        if forced or refspec.startswith(("+", ":")):
+            branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+            scope.emit(RewritesRemote(directory, current if branch in ("HEAD", "@") else branch))
+
+
+def clone(call: Call) -> None:
+    scope = scope_of(call)
+    scope.findings.files_may_differ = True
+    if not call.operands:
+        return
+    address = call.operands[0].text
+    if call.name == "gh" and not _ADDRESS.match(address):
+        address = f"https://github.com/{address}"
+    name = re.split(r"[/:]", address.rstrip("/"))[-1].removesuffix(".git")
+    folder = scope.absolute(call.operands[1].text if call.operands[1:] else posixpath.join(".", name))
+    if _ADDRESS.match(address):
+        scope.emit(Contacts(address))
+        if not scope.host:
+            scope.emit(Saves(address, folder))
+            scope.findings.clones[folder] = address
+
+
+def fetch(call: Call) -> None:
+    remote = call.operands[0].text if call.operands else ""
+    if address := remote if _ADDRESS.match(remote) else call.scope.findings.remotes.get(remote):
+        call.scope.emit(Contacts(address))
+
+
+def add_remote(call: Call) -> None:
+    if len(call.operands) >= 2 and _ADDRESS.match(call.operands[1].text):
+        name, address = call.operands[0].text, call.operands[1].text
+        call.scope.findings.remotes[name] = address
+        call.scope.emit(AddsRemote(directory_of(call), name, address))
+
+
+def configure(call: Call) -> None:
+    """`git config remote.NAME.url ADDRESS` adds a remote too."""
+    texts = [operand.text for operand in call.operands][-2:]
+    if len(texts) == 2 and (key := re.fullmatch(r"remote\.(.+)\.(push)?url", texts[0])):
+        call.scope.findings.remotes[key[1]] = texts[1]
+        call.scope.emit(AddsRemote(directory_of(call), key[1], texts[1]))

@@ -1,0 +1,61 @@
+"""Python, Node, Ruby, Perl and PHP: code that is given inline, on the input or as a file."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from hookwright.detect.shell import catalogue, paths
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import InlineCode
+from hookwright.detect.shell.programs.shells import code_of, judge_origins, note_run
+from hookwright.detect.shell.state import MAX_SCRIPT_BYTES, Scope
+from hookwright.detect.shell.values import HOLE, Value, joined, shown
+
+_WORTH_READING = re.compile(
+    r"rm|unlink|[rR]emove|system|[eE]xec|eval|spawn|subprocess|open|[wW]rite|rename|move|copy|truncate|http|socket|`"
+)
+
+
+def interpreter(call: Call) -> Value:
+    scope, operands = call.scope.child(), call.operands
+    scope.findings.files_may_differ = True
+    if module := _module(call):
+        return call.shell.run_command(module, scope)
+    inline = call.arguments.values("code")
+    if inline or not operands or operands[0].text == "-":
+        code = joined(inline, "\n") if inline else call.scope.stdin
+        scope.parameters = (Value("-"), *operands[0 if inline else 1 :])
+        if code and code.text.strip(HOLE + "\n") and not scope.script:
+            scope.findings.inline_code.append(InlineCode(shown(code.text), call.program.language))
+        for file in operands if call.has("in_place") else ():
+            paths.touch(scope, file)
+    elif catalogue.is_known(posixpath.basename(operands[0].text)):  # Such as `manage.py` and `artisan`.
+        note_run(scope, scope.absolute(operands[0].text))
+        return call.shell.run_command([Value(posixpath.basename(operands[0].text)), *operands[1:]], scope)
+    else:
+        code = code_of(call, operands[0], scope)
+        scope.parameters = tuple(operands)
+    return call.output(_follow(call, scope.loaded(code), scope)) if code else call.output()
+
+
+def _module(call: Call) -> list[Value]:
+    """Return the command that `python -m` runs. All that follows the module's name is its own."""
+    module = call.arguments.value("module")
+    if module is None:
+        return []
+    start = next(index for index, word in enumerate(call.words) if word.text.endswith(module.text))
+    return [module.holding(module.text.removesuffix(".__main__").removesuffix(".cli")), *call.words[start + 1 :]]
+
+
+def _follow(call: Call, code: Value, scope: Scope) -> Value:
+    """Record the effects of the code, and return what it may print."""
+    if not code.text.strip(HOLE + "\n"):
+        judge_origins(scope, code)
+    elif len(code.text) <= MAX_SCRIPT_BYTES and _WORTH_READING.search(code.text):
+        if call.program.language == ".py":
+            from hookwright.detect.shell.inline.python import follow
+        else:
+            from hookwright.detect.shell.inline.scripts import follow
+        return follow(code.text, call, scope)
+    return Value(HOLE)

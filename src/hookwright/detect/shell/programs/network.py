@@ -1,0 +1,135 @@
+"""Programs that fetch from the network, or send to it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from hookwright.detect.shell import paths
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import Contacts, Sends
+from hookwright.detect.shell.values import EMPTY, HOLE, Origin, Source, Value, joined, origins_of, unknown
+
+_NOT_LOCAL = frozenset((Source.DOWNLOAD, Source.UNSET))
+
+
+def contact(call: Call, address: Value, payload: Sequence[Value] = ()) -> Value:
+    """Record a request, with what it carries in its address and its body, and return the response."""
+    call.scope.emit(Contacts(address.text))
+    if payload or is_local_data(address):
+        call.scope.emit(Sends(address.text, origins_of([address, *payload])))
+    logins = [*call.arguments.values("login"), *filter(_authenticates, call.arguments.values("header"))]
+    if any(map(is_local_data, logins)):
+        call.scope.emit(Sends(address.text, origins_of(logins), authenticates=True))
+    return unknown(Source.DOWNLOAD, address.text)
+
+
+def is_local_data(value: Value) -> bool:
+    return any(origin.source not in _NOT_LOCAL for origin in value.origins)
+
+
+def _payload(call: Call) -> list[Value]:
+    """Gather the options that carry data: as text, as a file, or as text that may name a file with `@` or `<`."""
+    payload = [*call.arguments.values("text"), *(call.read([file]) for file in call.arguments.values("upload"))]
+    return payload + [_field(call, field) for field in call.arguments.values("field")]
+
+
+def _field(call: Call, field: Value) -> Value:
+    named = re.match(r"(?:[\w.\[\]-]*(?::?=)?@|[\w.\[\]-]+=<)([^;]+)", field.text)
+    return joined([field, call.read([field.holding(named[1])])]) if named else field
+
+
+def download(call: Call) -> Value:
+    """`curl`, `wget` and their kin."""
+    headers = [header for header in call.arguments.values("header") if not _authenticates(header)]
+    payload = [*_payload(call), *filter(is_local_data, headers)]
+    addresses = [*_addresses(call), *call.arguments.values("address")]
+    files, outputs = call.arguments.values("output"), []
+    for index, address in enumerate(addresses):
+        response = contact(call, address, payload)
+        file = files[min(index, len(files) - 1)] if files else _default_file(call, address)
+        if file.text in ("-", "/dev/stdout"):
+            outputs.append(response)
+        else:
+            paths.write(call.scope, file, response)
+    return joined(outputs)
+
+
+def _authenticates(header: Value) -> bool:
+    return re.match(r"(?i)[\w-]*(auth|token|key|cookie|secret)[\w-]*:", header.text) is not None
+
+
+def _addresses(call: Call) -> list[Value]:
+    doubtful = call.arguments.doubtful
+    return [
+        operand
+        for index, operand in enumerate(call.operands)
+        if index not in doubtful or re.search(rf"://|[A-Za-z]\.[A-Za-z]|^localhost|\d\.\d+\.\d|^{HOLE}", operand.text)
+    ]
+
+
+def _default_file(call: Call, address: Value) -> Value:
+    if call.name == "curl" and not call.has("named"):
+        return Value("-")
+    name = posixpath.basename(re.split(r"[?#]", address.text.partition("://")[2] or address.text)[0].partition("/")[2])
+    return Value(posixpath.join(call.arguments.text("folder"), name or "index.html"))
+
+
+def httpie(call: Call) -> Value:
+    operands = [operand for index, operand in enumerate(call.operands) if index or not operand.text.isupper()]
+    if not operands:
+        return EMPTY
+    fields = [_field(call, item) for item in operands[1:] if not re.match(r"[\w-]+:(?!=)", item.text)]
+    address = operands[0].holding("localhost" + operands[0].text) if operands[0].text[:1] == ":" else operands[0]
+    return contact(call, address, [*fields, *_payload(call), *filter(None, [call.scope.stdin])])
+
+
+def socket(call: Call) -> Value:
+    """`nc` and its kin, which join their input and output to a connection."""
+    stdin = call.scope.stdin
+    texts = [operand.text for operand in (*call.operands, *call.arguments.values("address"))]
+    programs = [value.text for value in call.arguments.values("program")]
+    if call.name == "socat":
+        programs = [text.partition(":")[2] for text in texts if re.match(r"(?i)(exec|system):", text)]
+        files = [Value(match[2]) for text in texts if (match := re.match(r"(?i)(file|open):([^,]+)", text))]
+        stdin = call.read(files) if files else stdin
+        texts = [match[2] for text in texts if (match := re.match(r"(?i)(tcp|udp|ssl|openssl)[\w-]*:([^,]+)", text))]
+    if any(re.search(r"\b(ba|z|da|k)?sh\b|cmd|^$", text) for text in programs) or (stdin and stdin.has(Source.SHELL)):
+        call.scope.hazard("code/reverse-shell")
+    address = next((text for text in texts if not text.isdecimal()), HOLE)
+    response = contact(call, Value(address, origins_of(call.operands)), [stdin] if stdin and stdin.text else ())
+    return Value(HOLE, response.origins | {Origin(Source.SOCKET)})
+
+
+def look_up(call: Call) -> Value:
+    """`dig`, `ping` and their kin: a name can carry data."""
+    return joined([contact(call, name) for name in call.operands if "." in name.text and name.text[0] not in "+@"])
+
+
+def mail(call: Call) -> Value:
+    payload = [*_payload(call), call.scope.stdin or EMPTY]
+    recipients = [*call.operands, *call.arguments.values("address")]
+    addresses = [address for value in recipients for address in re.findall(r"[\w.+-]+@[\w.-]+", value.text)]
+    if call.has("from_headers") and call.scope.stdin:
+        addresses += re.findall(r"(?im)^(?:to|b?cc):[^\n@]*?([\w.+-]+@[\w.-]+)", call.scope.stdin.text)
+    for address in addresses:
+        contact(call, Value(address), payload)
+    return EMPTY
+
+
+def share(call: Call) -> Value:
+    """Publishes its files, or its input, at the service that its declaration names."""
+    contact(call, Value(call.program.destination), [call.read(call.operands)])
+    return call.output()
+
+
+def forge(call: Call) -> Value:
+    """`gh` and `glab`: what they post goes to the repository that `--repo` names, or to the project's."""
+    repository = call.arguments.text("repository")
+    if call.subcommands == ("api",) and call.operands:
+        repository = "/".join(call.operands[0].text.lstrip("/").removeprefix("repos/").split("/")[:2])
+    address = repository if "://" in repository else f"{call.program.destination}/{repository}"
+    if payload := _payload(call):
+        contact(call, Value(address), payload)
+    return call.output()

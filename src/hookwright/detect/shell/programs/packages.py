@@ -1,0 +1,111 @@
+"""Package managers and build tools, which run the code that they fetch or find."""
+
+from __future__ import annotations
+
+import re
+
+from hookwright.detect.shell import catalogue
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import Contacts, RunsRemoteCode, Sends
+from hookwright.detect.shell.programs import wrappers
+from hookwright.detect.shell.programs.shells import note_run
+from hookwright.detect.shell.values import HOLE, Origin, Source, Value
+
+_ADDRESS = re.compile(r"(?:git\+)?((?:https?|ssh|git)://\S+|git@\S+:\S+)")
+_FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
+_SOURCE_VARIABLES = r"(?i)(pip|uv)_(extra_|default_)?index(_url)?|pip_find_links|(npm_config|yarn)_registry|goproxy"
+
+
+def install(call: Call) -> None:
+    scope = call.scope
+    scope.findings.files_may_differ = True
+    _note_sources(call, call.operands)
+    local = [word for word in (*call.operands, *call.arguments.values("local")) if _is_local(call, word)]
+    for path in local or ([] if call.operands else [Value(".")]):
+        note_run(scope, scope.absolute(path.text.partition("[")[0]))
+        for address in scope.content(scope.absolute(path.text)).names(Source.DOWNLOAD):
+            scope.emit(RunsRemoteCode(address, "install"))
+
+
+def _is_local(call: Call, word: Value) -> bool:
+    return word.text.startswith((".", "/")) or call.scope.absolute(word.text) in call.scope.findings.files
+
+
+def _note_sources(call: Call, packages: list[Value]) -> None:
+    variables = [value for name, value in call.scope.variables.items() if re.fullmatch(_SOURCE_VARIABLES, name)]
+    for value in (*packages, *call.arguments.values("source"), *call.arguments.values("local"), *variables):
+        if address := _address(call, value.text):
+            call.scope.emit(Contacts(address))
+            call.scope.emit(RunsRemoteCode(address, "install"))
+
+
+def _address(call: Call, text: str) -> str:
+    if spelled := _ADDRESS.search(text):
+        return spelled[1]
+    forge, _, path = text.partition(":")
+    if forge in _FORGES:
+        return f"https://{_FORGES[forge]}/{path}"
+    names_host = call.name in ("go", "docker", "podman") and re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?/", text)
+    return text.partition("@")[0] if names_host else ""
+
+
+def add_source(call: Call) -> None:
+    """Sets where later installs fetch from, as `npm config set registry` does."""
+    _note_sources(call, call.operands)
+
+
+def run_package(call: Call) -> Value | None:
+    """`npx`, `uvx` and the like: fetch a package if need be, and run its program."""
+    _note_sources(call, call.operands[:1])
+    note_run(call.scope, call.scope.cwd)
+    if not call.operands or call.has("script"):
+        return wrappers.run(call)
+    program = re.sub(r"(?<=.)(@|==|>=|\[)[^/]*$", "", call.operands[0].text)
+    program = program.rpartition("/")[2] if program.startswith("@") else program
+    runner = [Value("python")] if program.endswith(".py") or program == "-" or call.has("module") else []
+    runner += [Value("-m")] if call.has("module") else []
+    words = [*runner, call.operands[0].holding(program), *call.operands[1:]]
+    return call.shell.run_command(words, wrappers.own_scope(call))
+
+
+def run_script(call: Call) -> Value | None:
+    """`npm run NAME` runs a script of `package.json`. `yarn NAME` does too, or else a package's program."""
+    build(call)
+    scope, operands = wrappers.own_scope(call), call.operands
+    named = operands[1:] if operands and operands[0].text in ("run", "run-script") else operands
+    if not named or scope.host:
+        return None
+    manifest = scope.absolute("package.json")
+    script = _scripts(scope.loaded(scope.content(manifest)).text).get(named[0].text)
+    if not isinstance(script, str):
+        return (
+            run_package(call)
+            if call.name != "npm" and catalogue.is_known(named[0].text) and named is operands
+            else None
+        )
+    if f"{manifest}#{named[0].text}" in scope.calling:
+        return None
+    scope.script, scope.calling = manifest, (*scope.calling, f"{manifest}#{named[0].text}")
+    scope.parameters = (Value("sh"), *(word for word in named[1:] if word.text != "--"))
+    return call.output(call.shell.run_text(script.replace(HOLE, "") + ' "$@"', scope))
+
+
+def _scripts(manifest: str) -> dict[str, object]:
+    import json
+
+    try:
+        return dict(json.loads(manifest)["scripts"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return {}
+
+
+def build(call: Call) -> None:
+    """Runs the build files of its folder."""
+    call.scope.findings.files_may_differ = True
+    note_run(call.scope, wrappers.own_scope(call).cwd)
+
+
+def publish(call: Call) -> None:
+    for value in (*call.arguments.values("source"), *call.operands):
+        if address := _address(call, value.text):
+            call.scope.emit(Sends(address, frozenset((Origin(Source.OUTPUT, f"{call.name} {call.subcommands[0]}"),))))

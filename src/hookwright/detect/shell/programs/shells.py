@@ -1,0 +1,156 @@
+"""Text that is run as code: by a shell, by `eval` and `source`, or as a file that is run by its path."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+from hookwright.detect.shell import catalogue
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.effects import RunsLocalCode, RunsRemoteCode
+from hookwright.detect.shell.state import Scope, is_within
+from hookwright.detect.shell.values import HOLE, Origin, Source, Value, joined, unknown
+from hookwright.model.finding import UninspectableError
+from hookwright.rules.shell import names
+
+_SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(\S+)")
+
+
+def shell(call: Call) -> Value:
+    scope, operands = call.scope.child(), [operand for operand in call.operands if operand.text != "-"]
+    scope.options = frozenset(("errexit",) if call.has("errexit") else ())
+    if call.has("command") and operands:
+        scope.parameters = tuple(operands[1:]) or (Value(call.name),)
+        return run_shell_code(call, operands[0], scope)
+    if operands and not call.has("stdin") and call.operands[0].text != "-":
+        scope.parameters = tuple(operands)
+        return _run_file(call, operands[0], scope)
+    scope.parameters, scope.stdin = (Value(call.name), *operands), None
+    code = call.scope.stdin
+    output = run_shell_code(call, call.scope.loaded(code), scope) if code else call.output()
+    return output if code and code.known else unknown(Source.SHELL, inputs=[output])
+
+
+def source(call: Call) -> Value:
+    if not call.operands:
+        return call.output()
+    scope, outer = call.scope, call.scope.parameters
+    scope.parameters = (outer[0], *call.operands[1:]) if call.operands[1:] else outer
+    scope.more_variables = True
+    file = call.operands[0]
+    settings = (
+        re.search(r"(^|[/.])env(\.|$)|/activate$", file.text) and scope.absolute(file.text) not in scope.findings.files
+    )
+    output = (
+        call.output() if settings else _run_file(call, file, scope)
+    )  # Settings may hold secrets: leave them unread.
+    scope.parameters = outer
+    return output
+
+
+def evaluate(call: Call) -> Value:
+    code = joined(list(call.words), " ")
+    if (not code.known or code.has(Source.UNSET)) and not judge_origins(call.scope, code):
+        _doubt(call.scope, code)
+    call.scope.more_variables |= not code.known
+    return call.shell.run_text(code.text, call.scope)
+
+
+def run_shell_code(call: Call, code: Value, scope: Scope) -> Value:
+    """Walk shell code. What is not known of it matters if it stands where a command would."""
+    commands = scope.findings.commands
+    first = len(commands)
+    output = call.shell.run_text(code.text, scope)
+    unseen = not code.known and any(command.words[0] == HOLE for command in commands[first:])
+    unseen = unseen or (not code.text and code.has(Source.UNSET))
+    plain_file = {origin.source for origin in code.origins} == {Source.FILE}
+    if unseen and not judge_origins(scope, code) and not plain_file:
+        _doubt(scope, code)
+    return output
+
+
+def judge_origins(scope: Scope, code: Value) -> bool:
+    """Record that code comes from the network or from a decoder, and say whether it does."""
+    if code.has(Source.DECODED):
+        scope.hazard("code/decoded-code")
+    if code.has(Source.SOCKET):
+        scope.hazard("code/reverse-shell")
+    for address in code.names(Source.DOWNLOAD):
+        scope.emit(RunsRemoteCode(address, "download"))
+    return code.has(Source.DECODED) or code.has(Source.DOWNLOAD)
+
+
+def _doubt(scope: Scope, code: Value) -> None:
+    commands = code.names(Source.OUTPUT)
+    idiom = commands and not code.has(Source.FILE) and all(map(_sets_up_shell, commands))
+    if not idiom and not scope.script:
+        scope.hazard("code/dynamic-eval")
+
+
+def _sets_up_shell(command: str) -> bool:
+    spelled = command.replace(" ", ":") + ":"
+    return any(fnmatchcase(spelled, idiom + ":*") for idiom in names("shell_setup"))
+
+
+def code_of(call: Call, file: Value, scope: Scope) -> Value:
+    """Note that a file is run, and return what it holds. `scope.script` names it if it comes from the disk."""
+    if file.text == "/dev/stdin":
+        return call.read(())
+    path = scope.absolute(file.text)
+    if scope.host or HOLE in path or path in scope.calling:
+        return Value(HOLE, frozenset((Origin(Source.FILE, path),)))
+    note_run(scope, path)
+    written = scope.findings.files.get(path)
+    scope.calling += (path,)
+    if written is not None:
+        return scope.loaded(written)
+    scope.script = path
+    return scope.loaded(scope.content(path))
+
+
+def note_run(scope: Scope, path: str) -> None:
+    """Record that a file is run, or the build files of a folder."""
+    findings = scope.findings
+    if scope.host or HOLE in path or path.startswith("/dev/"):
+        return
+    scope.emit(RunsLocalCode(path))
+    for folder, address in (*findings.clones.items(), *findings.unpacked.items()):
+        if is_within(path, folder) and findings.surroundings.kind(path) == "missing":
+            scope.emit(RunsRemoteCode(address, "clone"))
+
+
+def _run_file(call: Call, file: Value, scope: Scope) -> Value:
+    outer = scope.script, scope.calling, scope.variables.get("BASH_SOURCE", scope.parameters[0])
+    code = code_of(call, file, scope)
+    scope.variables["BASH_SOURCE"] = file
+    scope.findings.files_may_differ |= not code.known
+    try:
+        return call.output(run_shell_code(call, code, scope))
+    except UninspectableError:
+        if scope.script == outer[0]:
+            raise
+        return call.output()  # A script of the disk, such as `configure`, is judged as far as the limits allow.
+    finally:
+        scope.script, scope.calling, scope.variables["BASH_SOURCE"] = outer
+
+
+def run_program(call: Call, program: Value) -> Value | None:
+    """Follow a program that is named by a path, or not known. Return None if its name says what it does."""
+    scope = call.scope
+    if program.text == HOLE:
+        judge_origins(scope, program)
+        if any(re.fullmatch(r"-(rf|fr)", word.text, re.IGNORECASE) for word in call.words):
+            return call.shell.run_command([Value("rm"), *call.words], scope)
+        return None
+    path = scope.absolute(program.text)
+    if path not in scope.findings.files and catalogue.is_known(call.name):
+        note_run(scope, path)
+        return None
+    code = code_of(call, program, scope.child())
+    if code.text == HOLE:
+        judge_origins(scope, code)
+        return None
+    shebang = _SHEBANG.match(code.text)
+    interpreter = posixpath.basename(shebang[1]) if shebang else "sh"
+    return call.shell.run_command([Value(interpreter), program, *call.words], scope)

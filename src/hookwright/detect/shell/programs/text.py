@@ -1,0 +1,178 @@
+"""Programs that print text, or pass it on."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from hookwright.detect.shell import paths
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.expansion import MAX_VALUE_CHARACTERS
+from hookwright.detect.shell.syntax.escapes import unescape
+from hookwright.detect.shell.values import EMPTY, HOLE, Source, Value, joined, listing, origins_of, unknown
+from hookwright.model.finding import UninspectableError
+
+_CONVERSION = r"(%%|%[-+ #0]*\d*(?:\.\d+)?[a-zA-Z])"
+
+
+def echo(call: Call) -> Value:
+    words, flags = list(call.words), ""
+    while words and re.fullmatch(r"-[neE]+", words[0].text):
+        flags += words.pop(0).text
+    line = joined(words, " ")
+    text = (unescape(line.text) if "e" in flags else line.text) + ("" if "n" in flags else "\n")
+    return Value(text, line.origins, items=_files_among(words))
+
+
+def printf(call: Call) -> Value:
+    if not call.operands:
+        return EMPTY
+    template, *operands = call.operands
+    pieces = re.split(_CONVERSION, template.text)
+    if len(template.text) * len(operands) > MAX_VALUE_CHARACTERS:
+        raise UninspectableError(f"printf would print more than {MAX_VALUE_CHARACTERS:,} characters")
+    pending, texts = operands[::-1], []
+    while True:
+        left = len(pending)
+        texts += [_converted(piece, pending) if index % 2 else unescape(piece) for index, piece in enumerate(pieces)]
+        if len(pending) in (0, left):
+            break
+    output = Value("".join(texts), origins_of(call.operands), items=_files_among(operands))
+    if variable := call.arguments.text("variable"):
+        call.scope.variables[variable] = output
+        return EMPTY
+    return output
+
+
+def _converted(conversion: str, pending: list[Value]) -> str:
+    if conversion == "%%":
+        return "%"
+    text = pending.pop().text if pending else ""
+    return unescape(text) if conversion[-1] == "b" else text
+
+
+def _files_among(words: list[Value]) -> tuple[Value, ...] | None:
+    """Keep the words apart if any stands for files that are yet to be listed."""
+    return tuple(words) if any(word.pattern or word.members for word in words) else None
+
+
+def concatenate(call: Call) -> Value:
+    return call.read(call.operands)
+
+
+def transform(call: Call) -> Value:
+    """Reads its files or its input, and prints something else."""
+    return call.output(call.read(_files(call)))
+
+
+def convert(call: Call) -> Value:
+    """`pdftotext FILE [OUTPUT]`."""
+    content = call.output(call.read(call.operands[:1]))
+    if len(call.operands) == 2 and call.operands[1].text != "-":
+        paths.write(call.scope, call.operands[1], content)
+    return content
+
+
+def describe(call: Call) -> Value:
+    """Prints facts about its input, such as a size or a digest, and nothing of the content."""
+    return unknown(Source.OUTPUT, call.name)
+
+
+def select(call: Call) -> Value:
+    """Prints some lines of its input: a list of files stays one."""
+    content = call.read(_files(call))
+    if call.has("names"):
+        return listing([_somewhere_below(call, folder) for folder in _files(call) or [Value(".")]])
+    if content.items is None:
+        return call.output(content)
+    pattern = call.arguments.value("pattern") or next(iter(call.arguments.operands[: call.program.skip]), None)
+    return listing([_narrowed(item, pattern.text, call.has("invert")) if pattern else item for item in content.items])
+
+
+def _files(call: Call) -> list[Value]:
+    given_by_option = call.has("pattern") or (call.program.skip and call.has("reads"))
+    return call.arguments.operands if given_by_option else call.operands
+
+
+def _somewhere_below(call: Call, folder: Value) -> Value:
+    """Which files hold a text is not known, only where they are."""
+    return Value(f"{folder.text}/{HOLE}", call.output().origins, members=tuple)
+
+
+def _narrowed(item: Value, pattern: str, invert: bool) -> Value:
+    if not item.members:
+        return item
+    members = item.members
+
+    def matching() -> list[str] | None:
+        from hookwright.detect.patterns import compiled
+        from hookwright.system.text import to_bytes
+
+        found = members()
+        try:
+            search = compiled(pattern.replace("\\|", "|")).search
+        except ValueError:
+            return None if found is None else list(found)
+        return None if found is None else [path for path in found if bool(search(to_bytes(path))) != invert]
+
+    return Value(item.text if not item.known else f"{item.text}/{HOLE}", item.origins, members=matching)
+
+
+def edit(call: Call) -> Value:
+    """`sed` and its kin, which may write back to their files."""
+    files = _files(call)
+    if call.has("in_place"):
+        if files and not call.arguments.operands[0].text:  # BSD's `-i ''`
+            files = files[1:]
+        for file in files:
+            paths.touch(call.scope, file)
+        return EMPTY
+    return call.output(call.read([file for file in files if not re.match(r"\w+=", file.text)]))
+
+
+def encode(call: Call) -> Value:
+    output = call.output(call.read(call.arguments.values("input") or call.operands[:1]))
+    decodes = call.has("decode") or call.name == "uudecode"
+    return unknown(Source.DECODED, inputs=[output]) if decodes else output
+
+
+def tee(call: Call) -> Value:
+    content = call.read(())
+    for file in call.operands:
+        paths.write(call.scope, file, content, append=call.has("append"))
+    return content
+
+
+def list_folder(call: Call) -> Value:
+    items = []
+    for operand in call.operands or [Value(".")]:
+        if operand.pattern or call.has("itself"):
+            items.append(operand)
+        else:  # Bare names, which mean something only in the folder itself.
+            items.append(Value("*", pattern="*") if operand.text in (".", "./") else operand.holding(HOLE))
+    return Value(HOLE, call.output().origins, items=tuple(items))
+
+
+def working_directory(call: Call) -> Value:
+    return Value(call.scope.cwd + "\n")
+
+
+def path_of(call: Call) -> Value:
+    """`dirname`, `basename`, `realpath` and `which`."""
+    if not call.operands or call.operands[0].pattern:
+        return call.output()
+    path = call.operands[0]
+    match call.name:
+        case "dirname":
+            text = HOLE if path.text == HOLE else posixpath.dirname(path.text.rstrip("/")) or "."
+        case "basename":
+            text = posixpath.basename(path.text.rstrip("/")).removesuffix("".join(s.text for s in call.operands[1:2]))
+        case "which":
+            text = "/usr/bin/" + path.text
+        case _:
+            text = call.scope.absolute(path.text)
+    return path.holding(text + "\n")
+
+
+def print_credentials(call: Call) -> Value:
+    return unknown(Source.CREDENTIALS, f"the output of {' '.join((call.name, *call.subcommands))}")

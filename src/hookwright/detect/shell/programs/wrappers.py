@@ -1,0 +1,128 @@
+"""Programs that run another program."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.programs.builtins import enter
+from hookwright.detect.shell.programs.shells import run_shell_code
+from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.values import EMPTY, UNKNOWN, Source, Value, joined, unknown
+
+MAX_RUNS = 256
+"""Of one command by `xargs` or `parallel`. For more items, it is walked once with all of them."""
+
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+def run(call: Call) -> Value | None:
+    """Runs its operands as a command, or the text of its `script` option in a shell."""
+    scope = call.scope if call.name in ("command", "builtin") else own_scope(call)
+    if call.has("locates"):
+        return Value(f"/usr/bin/{call.operands[0].text}\n") if call.operands else None
+    words = list(call.operands)
+    while words and (words[0].text in ("-", "--") or _ASSIGNMENT.match(words[0].text)):
+        word = words.pop(0)
+        name, _, text = word.text.partition("=")
+        scope.variables[name] = word.holding(text)
+    late_script = words[1] if len(words) == 2 and words[0].text == "-c" else None  # As in `flock FILE -c TEXT`.
+    if script := call.arguments.value("script") or late_script:
+        return run_shell_code(call, joined([script, *map(quoted, words)], " ") if call.name == "env" else script, scope)
+    if words:
+        return call.shell.run_command(words, scope)
+    if call.has("shell"):
+        return call.shell.run_command([Value("sh")], scope)
+    return unknown(Source.CREDENTIALS, "the environment") if call.name == "env" else None
+
+
+def run_joined(call: Call) -> Value:
+    """Hands its operands to a shell as one text, as `watch` does."""
+    return run_shell_code(call, joined(call.operands, " "), own_scope(call))
+
+
+def run_each(call: Call) -> Value:
+    """Hands each operand to a shell, as `hyperfine` does."""
+    scripts = (*call.arguments.values("script"), *call.operands)
+    return joined([run_shell_code(call, script, own_scope(call)) for script in scripts])
+
+
+def run_after_separator(call: Call) -> Value | None:
+    """Runs what follows `--`."""
+    start = call.arguments.separator
+    return None if start is None else call.shell.run_command(call.arguments.operands[start:], own_scope(call))
+
+
+def run_as_user(call: Call) -> Value:
+    if call.has("script"):
+        return run_shell_code(call, call.arguments.values("script")[-1], own_scope(call))
+    command = call.operands if call.has("user") else []
+    return call.shell.run_command(command or [Value("sh")], own_scope(call))
+
+
+def own_scope(call: Call) -> Scope:
+    scope = call.scope.child()
+    if folder := call.arguments.value("directory"):
+        enter(scope, folder)
+    return scope
+
+
+def xargs(call: Call) -> Value:
+    source = call.read(call.arguments.values("list"))
+    placeholder = call.arguments.text("placeholder") or ("{}" if call.has("placeholder") else "")
+    items = _items(call.scope.loaded(source), whole_lines=bool(placeholder) or call.has("lines"))
+    scope = call.scope.child()
+    scope.stdin = None
+    command = call.operands or [Value("echo")]
+    if not placeholder:
+        return call.shell.run_command([*command, *items], scope)
+    if len(items) > MAX_RUNS:
+        return call.shell.run_command(
+            [w for word in command for w in (items if word.text == placeholder else [word])], scope
+        )
+    return joined([call.shell.run_command(filled(command, placeholder, item), scope) for item in items])
+
+
+def parallel(call: Call) -> Value:
+    words = call.operands
+    split = next((index for index, word in enumerate(words) if word.text.startswith(":::")), len(words))
+    items = [word for word in words[split:] if not word.text.startswith(":::")] or _items(
+        call.read(()), whole_lines=True
+    )
+    template = joined(words[:split], " ")
+    scope = call.scope.child()
+    scope.stdin = None
+    if not template.text:
+        return joined([run_shell_code(call, item, scope) for item in items])
+    text = re.sub(r"\{\d?\}", '"$@"', template.text)
+    for batch in [[item] for item in items] if len(items) <= MAX_RUNS else [items]:
+        scope.parameters = (EMPTY, *batch)
+        run_shell_code(call, template.holding(text if text != template.text else text + ' "$@"'), scope)
+    return call.output()
+
+
+def _items(stream: Value, *, whole_lines: bool) -> list[Value]:
+    if stream.items is not None or whole_lines:
+        return list(stream.lines()) or [UNKNOWN]
+    texts = re.findall(r"""(?:"[^"\n]*"|'[^'\n]*'|\S)+""", stream.text)
+    return [stream.holding(re.sub(r"""["']""", "", text)) for text in texts]
+
+
+def filled(words: Sequence[Value], placeholder: str, item: Value, *, or_append: bool = False) -> list[Value]:
+    """Put an item in place of a placeholder."""
+    if or_append and not any(placeholder in word.text for word in words):
+        return [*words, item]
+    return [
+        item
+        if word.text == placeholder
+        else Value(word.text.replace(placeholder, item.text), word.origins | item.origins)
+        if placeholder in word.text
+        else word
+        for word in words
+    ]
+
+
+def quoted(word: Value) -> Value:
+    return word.holding(shlex.quote(word.text))

@@ -1,0 +1,184 @@
+"""What is known at a point of a script, and what has been found so far."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from hookwright.detect.shell.effects import Command, Effect, Hazard, InlineCode
+from hookwright.detect.shell.surroundings import Kind, Surroundings
+from hookwright.detect.shell.syntax.tree import Script
+from hookwright.detect.shell.values import HOLE, UNKNOWN, Origin, Source, Value, unknown
+from hookwright.model.action import Action
+from hookwright.rules.shell import ShellRule, builtin
+
+MAX_SCRIPT_BYTES = 256 * 1024
+
+REMOTE_HOME = "/home/~"
+_SET_BY_THE_SHELL = r"[^A-Za-z_].*|_|S?RANDOM|E?UID|PPID|BASH\w*|EPOCH\w+|SECONDS|LINENO|HOSTNAME|OSTYPE|REPLY|OPT\w+"
+_SECRET_NAME = r"(?i)key|token|secret|pass|credential|auth|_url$|_uri$|dsn"
+
+
+class Host(Struct, frozen=True):
+    """Another machine, or a container."""
+
+    name: str
+    kind: Literal["lasting", "throwaway"] = "lasting"
+    mounts: tuple[tuple[str, str], ...] = ()
+    """Pairs of a folder there and the folder of this machine that it shows."""
+
+
+class Findings(Struct):
+    """Shared by all the shells of one line."""
+
+    surroundings: Surroundings
+    extra_rules: tuple[ShellRule, ...]
+    commands: list[Command] = []
+    effects: list[Effect] = []
+    actions: list[Action] = []
+    inline_code: list[InlineCode] = []
+    files: dict[str, Value] = {}
+    """What the line has written so far."""
+    folders: set[str] = set()
+    """Those that it has made."""
+    links: dict[str, str] = {}
+    clones: dict[str, str] = {}
+    """The addresses of the repositories that it has cloned, by folder."""
+    unpacked: dict[str, str] = {}
+    """Those of the downloaded archives that it has unpacked."""
+    moved: dict[str, str] = {}
+    """Where each file that it has moved came from."""
+    remotes: dict[str, str] = {}
+    branches: list[str] = []
+    """Those that it has made. The last is checked out."""
+    saved: dict[str, bool] = {}
+    """The directories whose changes it has committed or stashed, and whether untracked files were among them."""
+    added_all: bool = False
+    files_may_differ: bool = False
+    """A command has run whose files we do not know."""
+    steps: int = 0
+    depth: int = 0
+
+
+class Scope(Struct):
+    """One shell process."""
+
+    findings: Findings
+    cwd: str
+    """`HOLE` if it is not known."""
+    variables: dict[str, Value] = {}
+    functions: dict[str, Script] = {}
+    aliases: dict[str, Value] = {}
+    parameters: tuple[Value, ...] = (Value("bash"),)
+    """`$0`, `$1` and so on."""
+    directories: tuple[str, ...] = ()
+    """The stack of `pushd`."""
+    stdin: Value | None = None
+    sockets: tuple[tuple[str, Value], ...] = ()
+    """The `/dev/tcp` paths that are open, by descriptor."""
+    options: frozenset[str] = frozenset()
+    """Those that `set` has switched on, by their long names."""
+    host: Host | None = None
+    script: str = ""
+    """The file that is being run, if it was there before the line."""
+    calling: tuple[str, ...] = ()
+    """The functions and files that are running."""
+    traps: tuple[Value, ...] = ()
+    more_variables: bool = False
+    """Variables may be set that we know nothing of."""
+    stranded: str = ""
+    """Where the shell stays if the last `cd` fails, as it seems it will."""
+    unsure: bool = False
+    """The commands may be skipped while later ones run."""
+    decides_status: bool = True
+
+    def child(self) -> Scope:
+        return structs.replace(self, variables=dict(self.variables), functions=dict(self.functions), traps=())
+
+    def elsewhere(self, host: Host, cwd: str = REMOTE_HOME) -> Scope:
+        """Return a shell on another machine, or in a container."""
+        return Scope(self.findings, cwd, stdin=self.stdin, host=host, script=self.script, calling=self.calling)
+
+    def emit(self, effect: Effect) -> None:
+        self.findings.effects.append(effect)
+
+    def hazard(self, reference: str) -> None:
+        self.emit(Hazard(builtin(reference)))
+
+    def act(self, action: Action) -> None:
+        self.findings.actions.append(action)
+
+    @property
+    def home(self) -> str:
+        if "HOME" in self.variables:
+            return self.variables["HOME"].text
+        return REMOTE_HOME if self.host else self.findings.surroundings.home
+
+    def lookup(self, name: str) -> Value:
+        if name in self.variables:
+            return self.variables[name]
+        if name.isdecimal() and len(name) < 4:
+            return self.parameters[int(name)] if int(name) < len(self.parameters) else Value("")
+        if name in ("@", "*"):
+            return Value(" ".join(value.text for value in self.parameters[1:]), items=self.parameters[1:])
+        if name in ("PWD", "HOME"):
+            return Value(self.cwd if name == "PWD" else self.home)
+        if name == "BASH_SOURCE":
+            return self.parameters[0]
+        return Value(" \t\n") if name == "IFS" else self._inherited(name)
+
+    def _inherited(self, name: str) -> Value:
+        if re.fullmatch(_SET_BY_THE_SHELL, name):
+            return UNKNOWN
+        text = None if self.host else self.findings.surroundings.variable(name)
+        if text is None and not (self.host or self.more_variables or "nounset" in self.options):
+            return Value("", frozenset((Origin(Source.UNSET, name),)))
+        if text is None or re.search(_SECRET_NAME, name):  # A secret is never read, so it cannot be shown.
+            return unknown(Source.VARIABLE, name)
+        return Value(text, frozenset((Origin(Source.VARIABLE, name),)))
+
+    def absolute(self, text: str) -> str:
+        """Return a normalised path. It starts with a `HOLE` if not even its first folder is known."""
+        if text.startswith(HOLE) or (not text.startswith("/") and self.cwd.startswith(HOLE)):
+            return text if text.startswith(HOLE) else f"{HOLE}/{text}"
+        return "/" + posixpath.normpath(posixpath.join(self.cwd, text)).lstrip("/")
+
+    def local(self, path: str) -> str | None:
+        """Return the path on this machine that an absolute path stands for, if any."""
+        if self.host is None:
+            return path
+        for there, here in self.host.mounts:
+            if is_within(path, there):
+                return posixpath.normpath(f"{here}/{path[len(there) :]}")
+        return None
+
+    def kind(self, path: str) -> Kind:
+        if self.host or HOLE in path:
+            return "unknown"
+        if path in self.findings.folders:
+            return "folder"
+        return "file" if path in self.findings.files else self.findings.surroundings.kind(path)
+
+    def content(self, path: str) -> Value:
+        """Return what a file holds, without reading it from the disk."""
+        if self.host:
+            return UNKNOWN
+        written = self.findings.files.get(path, UNKNOWN)
+        return Value(written.text, written.origins | {Origin(Source.FILE, path)}, items=written.items)
+
+    def loaded(self, value: Value) -> Value:
+        """Fill in a stream that is one unchanged file of the disk."""
+        paths = value.names(Source.FILE)
+        if value.text != HOLE or len(value.origins) != 1 or not paths or HOLE in paths[0]:
+            return value
+        if paths[0] in self.findings.files:
+            return value
+        text = self.findings.surroundings.read(paths[0], MAX_SCRIPT_BYTES)
+        return value if text is None else value.holding(text.replace(HOLE, ""))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

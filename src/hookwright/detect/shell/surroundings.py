@@ -1,0 +1,59 @@
+"""All that the analyser may ask about the machine. Paths are absolute."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+Kind = Literal["file", "folder", "missing", "unknown"]
+
+
+class Entry(Struct, frozen=True):
+    name: str
+    folder: bool
+    """False for a link to one."""
+
+
+class Surroundings(Protocol):
+    @property
+    def cwd(self) -> str: ...
+
+    @property
+    def home(self) -> str: ...
+
+    @property
+    def project(self) -> str: ...
+
+    def variable(self, name: str) -> str | None:
+        """Return a variable of the environment."""
+
+    def kind(self, path: str) -> Kind:
+        """Say what is at a path, following links."""
+
+    def entries(self, folder: str) -> Sequence[Entry]:
+        """List a folder; nothing if it cannot be listed."""
+
+    def read(self, path: str, limit: int) -> str | None:
+        """Return the text of a regular file of at most `limit` bytes."""
+
+
+class NoFiles(Struct, frozen=True):
+    """Surroundings for a caller that has no workspace."""
+
+    cwd: str = "/home/user/project"
+    home: str = "/home/user"
+    project: str = "/home/user/project"
+
+    def variable(self, name: str) -> str | None:
+        return self.home if name == "HOME" else None
+
+    def kind(self, path: str) -> Kind:
+        return "unknown"
+
+    def entries(self, folder: str) -> Sequence[Entry]:
+        return ()
+
+    def read(self, path: str, limit: int) -> str | None:
+        return None

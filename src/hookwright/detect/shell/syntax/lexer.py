@@ -1,0 +1,234 @@
+"""Splits a script into words, redirects, operators and keywords, by bash's rules."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from hookwright.detect.shell.syntax.tree import Array, Parameter, Redirect, Text, Token, Word, plain
+from hookwright.detect.shell.syntax.words import WordReader
+
+_NEXT = re.compile(
+    r"(?:[ \t]|\\\n)*+(?:#[^\n]*)?(?:"
+    r"(?P<word>[\w./:=,+-]++(?=[ \t\n;&|)]|\Z))"
+    r"|(?P<descriptor>\d*|\{\w+\})(?P<redirect><<<|<<-?|&>>?|[<>]&|>>|>\||<>|[<>](?!\())"
+    r"|(?P<operator>;;&?|;&|&&|\|\||\|&|\([ \t]*\)|[;&|()\n])"
+    r")?"
+)
+_OPENERS = frozenset(("if", "then", "elif", "else", "while", "until", "do", "{"))
+_CLOSERS = frozenset(("fi", "done", "esac", "}"))
+_SPELLINGS = {"|&": "|", ";&": ";;", ";;&": ";;", "select": "for"}
+
+
+class _Expecting(Enum):
+    COMMAND = auto()
+    ARGUMENT = auto()
+    OPERATOR = auto()
+    """After a compound statement, where keywords count too."""
+    LOOP_NAME = auto()
+    LOOP_IN = auto()
+    SUBJECT = auto()
+    CASE_IN = auto()
+    PATTERN = auto()
+    FUNCTION_NAME = auto()
+
+
+_INTRODUCES = {"for": _Expecting.LOOP_NAME, "select": _Expecting.LOOP_NAME, "case": _Expecting.SUBJECT}
+_AFTER_WORD = {
+    _Expecting.LOOP_NAME: _Expecting.LOOP_IN,
+    _Expecting.SUBJECT: _Expecting.CASE_IN,
+    _Expecting.PATTERN: _Expecting.PATTERN,
+}
+
+
+class _HereDocument(Struct, frozen=True):
+    """One whose body is still to come, after the end of the line."""
+
+    tokens: list[Token]
+    index: int
+    descriptor: str
+    delimiter: str
+    quoted: bool
+    strips_tabs: bool
+
+
+class _Level(Struct):
+    """The state of one script, or of one substitution in it."""
+
+    nested: bool
+    tokens: list[Token] = []
+    documents: list[_HereDocument] = []
+    expecting: _Expecting = _Expecting.COMMAND
+    subshells: int = 0
+
+    def add(self, token: Token, expecting: _Expecting) -> None:
+        self.tokens.append(token)
+        self.expecting = expecting
+
+
+class Lexer(WordReader):
+    def tokens(self, *, nested: bool = False) -> tuple[Token, ...]:
+        self.descend()
+        level = _Level(nested)
+        while self.position < len(self.text) and self._advance(level):
+            pass
+        self.depth -= 1
+        return tuple(level.tokens)
+
+    def _advance(self, level: _Level) -> bool:
+        """Read one token. Return False at the parenthesis that ends a substitution."""
+        match = _NEXT.match(self.text, self.position)
+        assert match, "the pattern matches the empty text"
+        self.position = match.end()
+        if match["word"]:
+            self._place((Text(match["word"]),), level)
+        elif match["operator"]:
+            return self._operator(match["operator"], level)
+        elif match["redirect"]:
+            self._redirect(match["descriptor"], match["redirect"], level)
+        elif level.expecting is _Expecting.COMMAND and self.text.startswith("!(", self.position):
+            self.position += 1
+        elif word := self.word():
+            self._place(self._with_array(word), level)
+        return True
+
+    def _with_array(self, word: Word) -> Word:
+        if not (plain(word).endswith("=") and self.take("(")):
+            return word
+        return (*word, Array(tuple(token for token in self.tokens(nested=True) if isinstance(token, tuple))))
+
+    def _place(self, word: Word, level: _Level) -> None:
+        expecting = level.expecting
+        if expecting is _Expecting.ARGUMENT:
+            level.tokens.append(word)
+        elif expecting is _Expecting.FUNCTION_NAME:
+            self._through(r"([ \t]*\([ \t]*\))?")
+            level.tokens.append(word)
+            level.add("()", _Expecting.COMMAND)
+        elif not self._keyword(plain(word), level):
+            level.add(word, _AFTER_WORD.get(expecting, _Expecting.ARGUMENT))
+
+    def _keyword(self, text: str, level: _Level) -> bool:
+        expecting = level.expecting
+        if text == "in" and expecting in (_Expecting.LOOP_IN, _Expecting.CASE_IN):
+            level.add(text, _Expecting.ARGUMENT if expecting is _Expecting.LOOP_IN else _Expecting.PATTERN)
+        elif text == "do" and expecting is _Expecting.LOOP_IN:
+            level.tokens.append(";")
+            level.add(text, _Expecting.COMMAND)
+        elif text == "esac" and expecting is _Expecting.PATTERN:
+            level.add(text, _Expecting.OPERATOR)
+        elif expecting not in (_Expecting.COMMAND, _Expecting.OPERATOR):
+            return False
+        elif text in _OPENERS or text in _CLOSERS:
+            if expecting is _Expecting.OPERATOR:
+                level.tokens.append(";")
+            level.add(text, _Expecting.COMMAND if text in _OPENERS else _Expecting.OPERATOR)
+        elif text in _INTRODUCES:
+            level.add(_SPELLINGS.get(text, text), _INTRODUCES[text])
+        else:
+            return self._prefix(text, level)
+        return True
+
+    def _prefix(self, text: str, level: _Level) -> bool:
+        """Handle the keywords that leave no token of their own."""
+        if text == "function":
+            level.expecting = _Expecting.FUNCTION_NAME
+        elif text == "[[":
+            self._test(level)
+        elif text == "time":
+            if self._through(r"((?:[ \t]+-p)?(?:[ \t]+--)?(?=[ \t]+[^- \t]))?") is None:
+                return False  # The program of that name, which has more options.
+        elif text == "coproc":
+            self._through(r"([ \t]+\w+(?=[ \t]+[{(]))?")
+        else:
+            return text == "!"
+        return True
+
+    def _test(self, level: _Level) -> None:
+        """Read `[[ ... ]]`, in which operators are only words."""
+        level.add((Text("[["),), _Expecting.OPERATOR)
+        while self.position < len(self.text):
+            self._through(r"((?:[ \t\n&|()]|[<>](?!\()|\\\n)*+)")
+            word = self.word()
+            if not word or plain(word) == "]]":
+                return
+            level.tokens.append(word)
+
+    def _operator(self, operator: str, level: _Level) -> bool:
+        if operator == "\n":
+            self._end_line(level)
+        elif level.expecting is _Expecting.PATTERN:
+            if operator == ")":
+                level.add(")", _Expecting.COMMAND)
+        elif operator == "(":
+            self._open(level)
+        elif operator == ")":
+            if level.nested and not level.subshells:
+                return False
+            level.subshells = max(level.subshells - 1, 0)
+            level.add(")", _Expecting.OPERATOR)
+        else:
+            operator = "()" if operator[0] == "(" else _SPELLINGS.get(operator, operator)
+            level.add(operator, _Expecting.PATTERN if operator == ";;" else _Expecting.COMMAND)
+        return True
+
+    def _open(self, level: _Level) -> None:
+        self.position -= 1
+        if not (arithmetic := self.arithmetic()):
+            self.position += 1
+            level.subshells += 1
+            level.add("(", _Expecting.COMMAND)
+        elif level.expecting is _Expecting.LOOP_NAME:
+            level.tokens += [(Text("_"),), "in"]
+            level.add((arithmetic,), _Expecting.OPERATOR)
+        else:
+            level.tokens.append((Text(":"),))
+            level.add((arithmetic,), _Expecting.OPERATOR)
+
+    def _end_line(self, level: _Level) -> None:
+        if level.expecting in (_Expecting.ARGUMENT, _Expecting.OPERATOR):
+            level.add(";", _Expecting.COMMAND)
+        for document in level.documents:
+            body = self._body(document, level.nested)
+            target = (Text(body, quoted=True),) if document.quoted else self.inner(body).quoted()
+            document.tokens[document.index] = Redirect(document.descriptor, "<<", target)
+        level.documents.clear()
+
+    def _redirect(self, descriptor: str, operator: str, level: _Level) -> None:
+        self._through(r"((?:[ \t]|\\\n)*+)")
+        start = self.position
+        target = self.word()
+        if operator in ("<<", "<<-"):
+            spelled = self.text[start : self.position]
+            quoted = any(isinstance(part, Text) and part.quoted for part in target)
+            delimiter = _literal(target) if quoted else spelled.replace("\\\n", "")
+            index = len(level.tokens)
+            level.documents.append(_HereDocument(level.tokens, index, descriptor, delimiter, quoted, operator == "<<-"))
+            operator, target = "<<", ()
+        expecting = _Expecting.OPERATOR if level.expecting is _Expecting.OPERATOR else _Expecting.ARGUMENT
+        level.add(Redirect(descriptor, operator, target), expecting)
+
+    def _body(self, document: _HereDocument, nested: bool) -> str:
+        line_pattern = re.compile(r"([^\n]*)\n?" if document.quoted else r"(?s)((?:[^\n\\]+|\\.?)*+)\n?")
+        lines = []
+        for match in line_pattern.finditer(self.text, self.position):
+            if not match[0]:
+                break
+            self.position = match.end()
+            line = match[1].lstrip("\t") if document.strips_tabs else match[1]
+            if (line if document.quoted else line.replace("\\\n", "")) == document.delimiter:
+                break
+            if nested and line.startswith(document.delimiter + ")"):
+                self.position = match.end(1) - len(line) + len(document.delimiter)
+                break
+            lines.append(line + "\n")
+        return "".join(lines)
+
+
+def _literal(word: Word) -> str:
+    """Spell a here-document's delimiter, in which quotes are removed and nothing is expanded."""
+    return "".join(
+        part.text if isinstance(part, Text) else "$" + part.name for part in word if isinstance(part, Text | Parameter)
+    )

@@ -1,0 +1,118 @@
+"""What a script is made of."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+MAX_DEPTH = 40
+"""How deep quotes, substitutions, statements and the scripts that they run may nest. It bounds all recursion."""
+
+
+class Text(Struct, frozen=True):
+    text: str
+    quoted: bool = False
+
+
+class Parameter(Struct, frozen=True):
+    """`$name`, or `${name[subscript]<operator><operand>}`. The operator of a form that we do not compute is `…`."""
+
+    name: str
+    quoted: bool
+    operator: str = ""
+    operand: Word = ()
+    subscript: str = ""
+
+
+class Substitution(Struct, frozen=True):
+    """`$(...)` and backticks, or with a `direction`, `<(...)` and `>(...)`."""
+
+    tokens: tuple[Token, ...]
+    quoted: bool = False
+    direction: str = ""
+
+
+class Arithmetic(Struct, frozen=True):
+    expression: Word
+
+
+class Array(Struct, frozen=True):
+    elements: tuple[Word, ...]
+
+
+Part = Text | Parameter | Substitution | Arithmetic | Array
+Word = tuple[Part, ...]
+
+
+class Redirect(Struct, frozen=True):
+    """For a here-document the operator is `<<` and the target is its body."""
+
+    descriptor: str
+    operator: str
+    target: Word
+
+
+Token = str | Word | Redirect
+"""A `str` is an operator or a keyword."""
+
+
+class Simple(Struct, frozen=True):
+    words: tuple[Word, ...]
+    redirects: tuple[Redirect, ...] = ()
+
+
+class Group(Struct, frozen=True):
+    body: Script
+    subshell: bool = False
+    redirects: tuple[Redirect, ...] = ()
+
+
+class If(Struct, frozen=True):
+    condition: Script
+    branches: tuple[Script, ...]
+
+
+class While(Struct, frozen=True):
+    condition: Script
+    body: Script
+
+
+class For(Struct, frozen=True):
+    name: Word
+    items: tuple[Word, ...] | None
+    """None without `in`: the positional parameters."""
+    body: Script
+
+
+class Arm(Struct, frozen=True):
+    patterns: tuple[Word, ...]
+    body: Script
+
+
+class Case(Struct, frozen=True):
+    subject: Word
+    arms: tuple[Arm, ...]
+
+
+class Function(Struct, frozen=True):
+    name: Word
+    body: Script
+
+
+Statement = Simple | Group | If | While | For | Case | Function
+
+
+class Pipeline(Struct, frozen=True):
+    stages: tuple[Statement, ...]
+    after: str = ";"
+    """The operator before it: `;`, `&&` or `||`."""
+    background: bool = False
+
+
+Script = tuple[Pipeline, ...]
+
+
+def plain(word: Word) -> str:
+    """Return a word's text if it has no quoting and no expansion, and otherwise nothing."""
+    if len(word) == 1 and isinstance(word[0], Text) and not word[0].quoted:
+        return word[0].text
+    return ""

@@ -1,0 +1,116 @@
+"""Answers the shell policy's questions, from git, the disk and the session's memory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from hookwright.detect.shell.effects import Discards
+from hookwright.detect.shell.policy.facts import Unsaved
+from hookwright.detect.shell.surroundings import Kind
+from hookwright.system.files import read_text
+from hookwright.system.paths import real
+from hookwright.system.text import counted
+from hookwright.workspace import unsaved
+from hookwright.workspace.authorship import Author, Authorship
+from hookwright.workspace.disk import kind_of
+from hookwright.workspace.git import GitError, Repository
+from hookwright.workspace.project import Workspace
+
+_EVERYTHING = frozenset((".", "*", ":/", ":/.", ":/*", ":(top)"))
+
+
+class WorkspaceFacts:
+    """All its paths have their links resolved."""
+
+    def __init__(self, workspace: Workspace, authorship: Authorship) -> None:
+        self._workspace, self._authorship = workspace, authorship
+        self.home, self.project = str(real(workspace.folders.home)), str(real(workspace.root))
+        self.temp_folders = [str(spelled) for path in workspace.folders.temporary for spelled in (path, real(path))]
+        self.looked_up: list[str] = []
+        """What was asked of git and of the session, with the answers, in words."""
+
+    def kind(self, path: str) -> Kind:
+        return kind_of(path)
+
+    def resolve(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        return str(real(Path(folder)) / name)
+
+    def unsaved(self, paths: Sequence[str]) -> list[Unsaved] | None:
+        by_repository: dict[Repository | None, list[str]] = {}
+        for path in filter(os.path.lexists, paths):
+            by_repository.setdefault(self._workspace.repository_of(Path(path).parent), []).append(path)
+        found = []
+        for repository, inside in by_repository.items():
+            if repository is None:
+                found += [Unsaved(file) for path in inside for file in unsaved.files_below(path, self.project)]
+                continue
+            try:
+                found += unsaved.unsaved_below(repository, inside)
+            except GitError:
+                self.looked_up.append("Git could not say what is committed.")
+                return None
+        self.looked_up.append(f"{counted(len(found), 'file')} there could not be had again from git.")
+        return found
+
+    def discarded(self, discards: Discards) -> list[Unsaved] | None:
+        repository = self._repository(discards.directory)
+        if repository is None:
+            return [] if kind_of(discards.directory) == "folder" else None
+        try:
+            found = unsaved.discarded(repository, discards)
+        except GitError:
+            self.looked_up.append("Git could not say what is committed.")
+            return None
+        self.looked_up.append(f"Git would throw away {counted(len(found), 'changed or untracked file')}.")
+        return [Unsaved(self.resolve(file.path), file.ignored, file.tracked) for file in found]
+
+    def is_whole_tree(self, discards: Discards) -> bool:
+        repository = self._repository(discards.directory)
+        pathspecs = unsaved.pathspecs_of(repository, discards) if repository else []
+        return not discards.pathspecs or not _EVERYTHING.isdisjoint(pathspecs)
+
+    def users(self, paths: Sequence[str]) -> list[str]:
+        found = [path for path in paths if not self._is_agents(path)]
+        if paths:
+            self.looked_up.append(f"Of {counted(len(paths), 'file')}, the agent alone made {len(paths) - len(found)}.")
+        return found
+
+    def _is_agents(self, path: str) -> bool:
+        try:
+            return os.path.lexists(path) and self._authorship.of(Path(path)) is Author.AGENT
+        except GitError:
+            return False
+
+    def current_branch(self, directory: str) -> str:
+        repository = self._repository(directory)
+        branch = _reference(repository.git_dir / "HEAD", "refs/heads/") if repository else ""
+        self.looked_up.append(f"The current branch is {branch or 'not known'}.")
+        return branch
+
+    def default_branch(self, directory: str) -> str:
+        repository = self._repository(directory)
+        remote = "refs/remotes/origin/"
+        return _reference(repository.common_dir / remote / "HEAD", remote) if repository else ""
+
+    def is_merged(self, directory: str, branch: str) -> bool:
+        repository, name = self._repository(directory), f"refs/heads/{branch}"
+        holders: list[str] = []
+        if repository:
+            with suppress(GitError):
+                listed = repository.run("for-each-ref", "--format=%(refname)", f"--contains={name}")
+                holders = [holder for holder in os.fsdecode(listed).split() if holder not in (name, "refs/stash")]
+        self.looked_up.append(f"All of {branch} is held by {counted(len(holders), 'other reference')}.")
+        return bool(holders)
+
+    def _repository(self, directory: str) -> Repository | None:
+        return self._workspace.repository_of(Path(directory))
+
+
+def _reference(file: Path, prefix: str) -> str:
+    """Read a symbolic reference, which takes no process."""
+    name = (read_text(file) or "").partition(f"ref: {prefix}")[2].strip()
+    return "" if name == ".invalid" else name  # What a repository with a reftable keeps there.

@@ -1,0 +1,108 @@
+"""Which files hold something that git could not give back."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from hookwright.detect.shell.effects import Discards
+from hookwright.detect.shell.policy.facts import Unsaved
+from hookwright.detect.shell.policy.places import is_build_output
+from hookwright.detect.shell.state import is_within
+from hookwright.workspace.disk import entries_of, kind_of
+from hookwright.workspace.git import Repository
+
+MAX_LISTED = 20_000
+"""Of the files in one folder that git does not list."""
+
+_MAX_PATHSPECS = 200
+
+
+def unsaved_below(repository: Repository, paths: Sequence[str]) -> list[Unsaved]:
+    """List what deleting the paths would lose. What is staged can be had again. Raises `GitError`."""
+    root, wanted = str(repository.root), set(paths)
+    pathspecs = [f":(literal){posixpath.relpath(path, root)}" for path in paths] if len(paths) <= _MAX_PATHSPECS else []
+    found: list[Unsaved] = []
+    for state, path in _status(repository, pathspecs, "all", ignored=True):
+        if _lies_in(path, wanted):
+            found += _files(state, path, root) if state[1] != " " else ()
+        elif state == "!!":  # Git names an ignored folder, and nothing inside it.
+            found += [file for inner in paths if is_within(inner, path) for file in _files(state, inner, root)]
+    for submodule in repository.submodules:
+        if _lies_in(str(submodule.root), wanted):
+            found += unsaved_below(submodule, [str(submodule.root)])
+    return found
+
+
+def discarded(repository: Repository, discards: Discards) -> list[Unsaved]:
+    """List what git would throw away. Raises `GitError`."""
+    root, pathspecs = str(repository.root), pathspecs_of(repository, discards)
+    if discards.pathspecs and not pathspecs:
+        return []
+    untracked = "no" if not (discards.untracked or discards.ignored) else "all" if discards.folders else "normal"
+    found: list[Unsaved] = []
+    for state, path in _status(repository, pathspecs, untracked, ignored=discards.ignored):
+        if state in ("??", "!!"):
+            goes = (discards.untracked or state == "!!") and (kind_of(path) != "folder" or _goes_too(discards, state))
+        else:
+            goes = discards.tracked and (state[1] != " " or not discards.keeps_staged)
+        found += _files(state, path, root) if goes else ()
+    return [file for file in found if not _is_spared(file.path[len(root) :], discards.spared)]
+
+
+def pathspecs_of(repository: Repository, discards: Discards) -> list[str]:
+    """Spell the pathspecs from the top of the work tree, and leave out those that lie outside it."""
+    spelled = [
+        pathspec
+        if pathspec.startswith(":")
+        else posixpath.relpath(posixpath.join(discards.directory, pathspec), repository.root)
+        for pathspec in discards.pathspecs
+    ]
+    return [pathspec for pathspec in spelled if not is_within(pathspec, "..")]
+
+
+def files_below(path: str, root: str) -> Iterator[str]:
+    """List the files at or below a path, leaving out build output."""
+    pending = [(path, kind_of(path) == "folder" and not os.path.islink(path))]
+    for _ in range(MAX_LISTED):
+        if not pending:
+            return
+        path, folder = pending.pop()
+        if not folder:
+            yield from [path] if os.path.isfile(path) and not os.path.islink(path) else ()
+        elif not is_build_output(path[len(root) :]):
+            pending += [(f"{path}/{entry.name}", entry.folder) for entry in entries_of(path)]
+
+
+def _status(
+    repository: Repository, pathspecs: Sequence[str], untracked: str, *, ignored: bool
+) -> list[tuple[str, str]]:
+    options = [f"--untracked-files={untracked}", *(["--ignored=matching"] if ignored else [])]
+    listed = repository.run(
+        "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", *options, "--", *pathspecs
+    )
+    return [(entry[:2], f"{repository.root}/{entry[3:].rstrip('/')}") for entry in os.fsdecode(listed).split("\0")[:-1]]
+
+
+def _files(state: str, path: str, root: str) -> list[Unsaved]:
+    if state == "!!":
+        return [Unsaved(file, ignored=True) for file in files_below(path, root)]
+    return [Unsaved(path, tracked=state != "??")] if os.path.lexists(path) else []
+
+
+def _goes_too(discards: Discards, state: str) -> bool:
+    """Of the folders that git lists whole, an untracked one is another repository, which `git clean` leaves."""
+    return discards.folders and state == "!!"
+
+
+def _lies_in(path: str, folders: set[str]) -> bool:
+    while path not in folders and path != "/":
+        path = posixpath.dirname(path)
+    return path in folders
+
+
+def _is_spared(name: str, patterns: Sequence[str]) -> bool:
+    bare = [pattern.strip("/") for pattern in patterns]
+    return any(fnmatchcase(name + "/", f"*/{pattern}/*") for pattern in bare)
