@@ -29,7 +29,7 @@ def unsettled(items, tails, keywords):
     return tails
 
 
-@each_rule
+@pytest.mark.parametrize("rule", [rule for rule in rules() if rule.keywords], ids=lambda rule: rule.name)
 def test_no_match_is_without_a_keyword(rule):
     fold = str.lower if rule.pattern.startswith("(?i") else str
 

@@ -21,7 +21,8 @@ _DOCUMENTED = (
     *("6LeIxAcTAAAA", "ac0974bec39a", "JBSWY3DPEHPK", "e89b-12d3-a456", "e29b-41d4-a716"),  # reCAPTCHA, Hardhat, others
 )
 _REFERENCE = (
-    r"\$\{|\{\{|\{%|<%|#\{|\$\([\w.-]+(?:\)|$)|\{[\w.\[\]()!:]*\}|%\(\w+\)s|<[\w .:/-]+>|\[[A-Za-z_ -]+\]$"
+    r"\$\{|\{\{|\{%|<%|#\{|\$\([\w.-]+(?:\)|$)|\{[\w.\[\]()!:]*\}|%\(\w+\)s"
+    r"|(?<![A-Za-z0-9])<[\w .:/-]+>|<[a-z_-]+>|\[[A-Za-z_ -]+\]$"
     r"|^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|env:\w+)(?:$|[-./:\[$])|\$[A-Z]+_[A-Z_]+"
     r"|^%\w+%$|^%[sv]|[-_:=]%[sd]|^@\w+@$|^__\w+__$|^[@:*&!][a-z]+(?:[_/.-][a-z]+)*\d?$"
 )
@@ -38,6 +39,7 @@ _DIGEST = (
 _PUBLIC = (
     r"^(?:pk[_.]|pk-lf-|phc_|sb_publishable_|pub(?:key-|[0-9a-f]{32})|age1|ssh-|AAAA[BCE][23]|MII[BC]IjAN|MIGfMA0|MFkw)"
     r"|^LS0tLS1CRUdJTi|^0x[0-9a-fA-F]{40}$"
+    r"|^eyJ(?:hbGci|0eXAi)[\w-]*(?:\.[\w-]*)?(?:\.[\w-]{,19})?$"  # A JWT without its signature.
 )
 _PUBLIC_CLAIMS = r'"role": ?"anon"|"iss": ?"supabase-demo"|"sub": ?"1234567890"|"name": ?"J(?:ohn|ane) Doe"'
 

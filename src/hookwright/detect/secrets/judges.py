@@ -74,7 +74,9 @@ def _password(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
 
 def _following_value(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
     name = _name(match)
-    if not (claim := _claim(name)):
+    claim = _claim(name)
+    is_file_name = "." in name[1:] and re.search(r"\w/$", source.text(match.start() - 2, match.start()))
+    if not claim or is_file_name:
         return
     quoted = quoted_value(source, match.end())
     span = quoted or (bare_value(source, match.end()) if named_group(match, b"quoted") is None else None)

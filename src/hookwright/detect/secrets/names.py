@@ -22,8 +22,15 @@ class Claim(Enum):
 _SUFFIXES = vocabulary("value str string base b hex prod production live staging dev old new v")
 _NOT_REAL = vocabulary("example sample dummy fake mock stub placeholder invalid wrong bad expired hashed encrypted")
 _PUBLIC = vocabulary("public pub publishable anon site recaptcha")
-_SERVICES = "db database mysql pg postgres redis mongo smtp mail email ftp ssh ldap admin root user proxy store key"
-_PASSWORD_OWNERS = vocabulary(_SERVICES)
+_CREDENTIALS = vocabulary("password secret token key")
+_FACTS = vocabulary(
+    "id ids sid hash digest sha md checksum fingerprint salt iv nonce name file path dir url uri arn ref version "
+    "prefix header field param regex pattern chars charset alphabet address mint account contract program type enc"
+)
+"""In `API_KEY_HASH` the last word names a fact about the key. In `API_KEY_BILLING` it says which key."""
+_PASSWORD_OWNERS = vocabulary(
+    "db database mysql pg postgres redis mongo smtp mail email ftp ssh ldap admin root user proxy store key become"
+)
 _SECRET_KEYS = vocabulary(
     "api secret access private priv signing encryption master auth app application consumer subscription admin "
     "license licence account service role shared preshared jwt hmac aes crypto cipher deploy webhook write"
@@ -31,13 +38,14 @@ _SECRET_KEYS = vocabulary(
 _SECRET_TOKENS = vocabulary("api access auth refresh bearer bot secret private personal admin oauth service app")
 _PLAIN_TOKENS = vocabulary(
     "csrf xsrf page next prev previous continuation pagination cursor sync resume cancel cancellation idempotency "
-    "request client change lock lease device push fcm key design verification authenticity task upload share"
+    "request change lock lease device push fcm key design verification authenticity task upload share"
 )
 _PLAIN_KEYS = vocabulary(
     "cache idempotency primary foreign partition sort row object file path storage bucket routing group dedup dedupe "
     "index lookup hash unique map dict item node parent ref query state message record entity resource asset build "
     "project issue translation react host ssh gpg pgp verify verification search client instrumentation fingerprint "
-    "websocket socket s result component block field content meta data id flag feature event job task lock shard blob image"
+    "websocket socket s result component block field content meta data id flag feature event "
+    "job task commit lock shard blob image"
 )
 
 
@@ -54,7 +62,7 @@ def claim_of(name: str) -> Claim | None:
 
 def _claim(parts: list[str], is_constant: bool) -> Claim | None:
     last = parts[-1]
-    if last.endswith(("password", "passwd", "passphrase", "passcode", "pwd")):
+    if last.endswith(("password", "passwd", "passphrase", "passcode", "pwd", "psk")):
         return Claim.PASSWORD
     if last in ("bypass", "compass", "hotkey", "monkey"):
         return None
@@ -68,7 +76,10 @@ def _claim(parts: list[str], is_constant: bool) -> Claim | None:
         return _token_claim(owner)
     if (owner := _owner(parts, "key")) is not None:
         return _key_claim(owner, is_constant)
-    return Claim.TOKEN if last in ("auth", "cred", "creds", "credential", "credentials") else None
+    if last in ("auth", "cred", "creds", "credential", "credentials"):
+        return Claim.KEY if parts == ["auth"] else Claim.TOKEN
+    is_qualified = is_constant and not _CREDENTIALS.isdisjoint(parts[-2:-1]) and last not in _FACTS
+    return Claim.TOKEN if is_qualified and _claim(parts[:-1], is_constant) else None
 
 
 def _token_claim(owner: str) -> Claim | None:

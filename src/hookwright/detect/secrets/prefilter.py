@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from hookwright.detect.patterns import Keywords
 from hookwright.detect.secrets.source import Span
-from hookwright.rules.secrets import SecretRule
+from hookwright.rules.secrets import BuiltInSecretRule, SecretRule
 
-BLOCK = 8192
+BLOCK = 4096
 MARGIN = 512
-"""How far a match may reach into the lines around its keyword."""
+"""How far a match may reach into the neighbouring blocks, beyond the end of its last word."""
 
 
 _TOKEN_RUN = b"x" * 16
@@ -25,18 +25,19 @@ def may_hold_token(data: bytes) -> bool:
 
 class Prefilter:
     def __init__(self, rules: Sequence[SecretRule]) -> None:
-        self._unfiltered = [rule for rule in rules if not rule.keywords]
-        self._filtered = [rule for rule in rules if rule.keywords]
-        self._keywords = Keywords(map(_any_keyword, self._filtered))
+        self._filtered = [rule for rule in rules if rule.keywords or isinstance(rule, BuiltInSecretRule)]
+        self._unfiltered = [rule for rule in rules if not rule.keywords and not isinstance(rule, BuiltInSecretRule)]
+        self._triggers = Keywords(map(_trigger, self._filtered))
 
     def regions(self, data: bytes) -> dict[SecretRule, list[Span]]:
-        """Return, for each rule that may match, the runs of whole lines to search, in order and apart."""
+        """Return, for each rule that may match, the stretches to search, in order and apart."""
         regions = {rule: [(0, len(data))] for rule in self._unfiltered}
         start = 0
         while start < len(data):
-            end = _line_end(data, start + BLOCK)
-            if present := self._keywords.present(data[start:end]):
-                low, high = data.rfind(b"\n", 0, max(start - MARGIN, 0)) + 1, _line_end(data, end + MARGIN)
+            end = _next_break(data, start + BLOCK)
+            high = _next_break(data, end + MARGIN)
+            if present := self._triggers.present(data[start:high]):
+                low = max(start - MARGIN, 0)
                 for index in present:
                     spans = regions.setdefault(self._filtered[index], [])
                     spans.append((spans.pop()[0] if spans and spans[-1][1] >= low else low, high))
@@ -44,11 +45,17 @@ class Prefilter:
         return regions
 
 
-def _any_keyword(rule: SecretRule) -> str:
-    """Letter case counts unless the pattern starts by ignoring it."""
-    keywords = "|".join(map(re.escape, rule.keywords))
-    return keywords if rule.pattern.startswith("(?i") else f"(?-i:{keywords})"
+def _trigger(rule: SecretRule) -> str:
+    """A rule whose words are everywhere, such as `key`, has no keywords and is its own trigger."""
+    trigger = "|".join(map(re.escape, rule.keywords)) or rule.pattern
+    return trigger if rule.pattern.startswith("(?i") else f"(?-i:{trigger})"
 
 
-def _line_end(data: bytes, position: int) -> int:
-    return data.find(b"\n", position) + 1 or len(data)
+def _next_break(data: bytes, position: int) -> int:
+    """Return the next place where no token can be cut in two: a line's end, or in a long line a space or a comma."""
+    if position >= len(data):
+        return len(data)
+    if line_end := data.find(b"\n", position, position + MARGIN) + 1:
+        return line_end
+    gap = re.compile(rb"[\n ,]").search(data, position)
+    return gap.end() if gap else len(data)

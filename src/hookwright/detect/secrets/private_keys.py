@@ -12,8 +12,8 @@ MAX_GAP = 400
 """What may lie between two lines of a key: its own headers, a file name, a line number, quotes."""
 MIN_BODY = 60
 
-_LINE_BREAK = r"\\+[nr]|[\r\n]|&#\w+;"
-_FULL_LINE = r"\\+[nrt]|((?:[A-Za-z0-9+/]|\\+/|\\u002[bB]){32,}={0,2})"
+_LINE_BREAK = r"\\{1,8}[nr]|[\r\n]|&#\w+;"
+_FULL_LINE = r"\\{1,8}[nrt]|((?:[A-Za-z0-9+/]|\\{1,8}/|\\u002[bB]){32,}={0,2})"
 _SHORT_LINE = r"""(?<![A-Za-z0-9+/=])(=?[A-Za-z0-9/][A-Za-z0-9+/]*+=*|\+[A-Za-z0-9+/]++=*)[\s"'`,;.+\\]*$"""
 
 

@@ -42,9 +42,11 @@ def looks_random(value: str) -> bool:
     inner_numbers = len(re.findall(r"[A-Za-z][0-9]+(?=[A-Za-z])", value))
     if letters < 5 or (not inner_numbers and _is_abbreviated(value)):
         return False
-    if not value.islower() and not value.isupper() and letters > 4.2 * len(pieces) and max(map(len, pieces)) < 14:
+    spoken = sum(map(_spoken_letters, pieces))
+    if not value.islower() and not value.isupper() and spoken > 3.3 * len(pieces):
         return False  # Chance changes case every other letter.
-    return sum(map(_spoken_letters, pieces)) < 0.62 * (letters + 2 * inner_numbers)
+    is_unbroken = value.isalnum() and len(value) >= 16
+    return spoken < (0.75 if is_unbroken else 0.62) * (letters + 2 * inner_numbers)
 
 
 def is_wordy(value: str) -> bool:
@@ -52,7 +54,10 @@ def is_wordy(value: str) -> bool:
     value = value[-_SAMPLE:]
     spoken = [length for length in map(_spoken_letters, words(value)) if 0 < length < 14]
     return (
-        len(spoken) >= 3 and sum(spoken) > 0.8 * sum(map(str.isalnum, value)) and len(re.findall(r"[0-9]+", value)) < 3
+        not value.isupper()
+        and len(spoken) >= 3
+        and sum(spoken) > 0.8 * sum(map(str.isalnum, value))
+        and len(re.findall(r"[0-9]+", value)) < 3
     )
 
 

@@ -73,5 +73,6 @@ def _without_overlaps(hits: list[_Hit], size: int) -> list[_Hit]:
 
 
 def _precedence(hit: _Hit) -> tuple[int, bool, int, str]:
+    """A JWT ranks as a token, since either may hold the other: then the longer wins."""
     (start, end), rule = hit
-    return _KIND_ORDER.index(rule.kind), rule.fallback, start - end, rule.id
+    return _KIND_ORDER.index("token" if rule.kind == "jwt" else rule.kind), rule.fallback, start - end, rule.id

@@ -24,7 +24,7 @@ MAX_FITTED = 2000
 
 # Escapes, a key's line numbers, and the skeleton of JSON and of a URL stay as they are.
 _PIECE = (
-    r"""\\+u[0-9a-fA-F]{4}|\\+[nrt]|%[0-9A-F]{2}|(?<=\n) *\d+(?=[\t→:|-])|"\w+": ?(?:\d+|true|false|null)?|\b\w+://"""
+    r"""\\{1,8}u[0-9a-fA-F]{4}|\\{1,8}[nrt]|%[0-9A-F]{2}|(?<=\n) *\d+(?=[\t→:|-])|"\w+": ?(?:\d+|true|false|null)?|\b\w+://"""
     r"|(?P<run>[^\W_]+)"
 )
 
