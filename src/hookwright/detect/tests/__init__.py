@@ -6,6 +6,7 @@ Every write asks `is_test_file`, so the parser and the rest of this package are 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from hookwright.detect.tests.paths import is_test_file
@@ -14,7 +15,7 @@ from hookwright.model.finding import Finding, Rule, added
 if TYPE_CHECKING:
     from hookwright.detect.tests.suite import Suite
 
-__all__ = ["DEFAULT_MAX_MOCKS", "find", "fires", "introduced", "is_test_file", "rules", "weakened"]
+__all__ = ["DEFAULT_MAX_MOCKS", "find", "fires", "introduced", "is_test_file", "rules"]
 
 DEFAULT_MAX_MOCKS = 3
 
@@ -37,26 +38,26 @@ def find(
     return _in_order([*(review.standing(suite, max_mocks) if suite else ()), *review.by_pattern(text, extra)])
 
 
-def weakened(before: str, after: str, path: str) -> list[Finding]:
-    """Return the assertions that an edit weakened or deleted, with offsets into `after`."""
-    if not is_test_file(path) or not (old := _read(before, path)) or not (new := _read(after, path)):
-        return []
-    from hookwright.detect.tests import review
-
-    return _in_order(review.taken_away(old, new))
-
-
 def introduced(
-    before: str, after: str, path: str, extra: tuple[Rule, ...] = (), *, max_mocks: int = DEFAULT_MAX_MOCKS
+    before: str,
+    after: str,
+    path: str,
+    extra: tuple[Rule, ...] = (),
+    *,
+    max_mocks: int = DEFAULT_MAX_MOCKS,
+    elsewhere: Iterable[tuple[str, str]] = (),
 ) -> list[Finding]:
-    """Return all that an edit is to blame for: what it weakened, and what `find` sees only after it."""
+    """Return what an edit weakened or deleted, and what `find` sees only after it. Offsets are into `after`.
+
+    `elsewhere` gives the text and the path of each file that a removed test may have moved to.
+    """
     if not is_test_file(path):
         return []
     from hookwright.detect.tests import review
 
     found = added(review.by_pattern(before, extra), review.by_pattern(after, extra))
     if (old := _read(before, path)) and (new := _read(after, path)):
-        found += review.caused(old, new, max_mocks)
+        found += review.caused(old, new, max_mocks, filter(None, starmap(_read, elsewhere)))
     return _in_order(found)
 
 

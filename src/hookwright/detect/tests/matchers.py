@@ -21,7 +21,7 @@ _NEGATIONS = frozenset({"not", "no", "refute", "wont", "never", "nothing"})
 _MEANINGS = re.compile(
     r"(?P<calls>.*(called|awaited|returned).*|calls|anycall|anyawait|awaits|callcount|callorder|numbercalls|received?)"
     r"|(?P<raises>raises?(error|exception|regexp?|message|witherror)?|throws?(error|exactly)?|warns(regex)?|panics|rejects)"
-    r"|(?P<near>closeto|almostequals?|indelta|inepsilon|approximately|isclose|allclose)"
+    r"|(?P<near>(is|all)?close|almostequals?|indelta|inepsilon|approximately)"
     r"|(?P<above>greater.*|above|(at)?least|gte?|positive)"
     r"|(?P<below>less.*|below|(at)?most|lte?|negative)"
     r"|(?P<equal>|.*equals?|eql?s?|same(as)?|equal(values|error)|exactly|jsoneq|contains?exactly.*|matcharray|elementsmatch)"
@@ -34,7 +34,7 @@ _MEANINGS = re.compile(
     r"|(?P<size>length|len|size)"
     r"|(?P<snapshot>.*snapshot)"
     r"|(?P<part>(error|string|str)?contain(s|ing)?.*|includes?|in|match(es)?(object)?|regexp?|search|test|subset|between"
-    r"|(starts?|ends?)with|prefix|suffix|property|keys?|members|oneof)"
+    r"|(starts?|ends?)with|prefix|suffix|property|keys?|members|one)"
 )
 _STRENGTHS = {
     "nothing": Strength.EXACT,

@@ -104,7 +104,7 @@ def _enter(visit: _Visit, language: Language, units: list[Unit]) -> Iterator[_Vi
     place.unit.sites.append(site)
     if kind in CHAINS:
         inside = place if unit else replace(place, within=site)
-        yield from (_Visit(part, inside) for part in site.chain.parts())
+        yield from (_Visit(part, inside) for part in site.chain.parts() if part != node)
     else:
         yield from _below(node, kind, replace(visit, place=place))
 

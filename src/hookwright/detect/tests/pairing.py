@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
@@ -11,6 +12,8 @@ from hookwright.model.finding import UninspectableError
 
 MAX_COMPARISONS = 250_000
 MIN_LIKENESS = 0.5
+
+_IN_EVERY_TEST = re.compile(r"(?i:assert\w*|test)|to[A-Z]\w*|expect|it|def|self|func|t|T|testing|fn|void|do|end|to|not")
 
 
 def pair_units(before: list[Unit], after: list[Unit]) -> dict[Unit, Unit]:
@@ -65,7 +68,8 @@ def _words(unit: Unit) -> frozenset[str]:
     """Return the names and literals in a unit's code and decorators, but not those in its name or its comments."""
     lines = "\n".join(site.node.text() for site in (*unit.site.decorators, unit.site)).replace(unit.name, "", 1)
     comments = {line.strip() for comment in unit.comments for line in comment.text().split("\n")}
-    return tokens("\n".join(line for line in lines.split("\n") if line.strip() not in comments))
+    found = tokens("\n".join(line for line in lines.split("\n") if line.strip() not in comments))
+    return frozenset(word for word in found if not _IN_EVERY_TEST.fullmatch(word))
 
 
 def _full_name(unit: Unit) -> tuple[str, ...]:

@@ -23,11 +23,7 @@ def standing(suite: Suite, max_mocks: int) -> list[Finding]:
     return [_finding(flaw) for flaw in flaws(suite, max_mocks)]
 
 
-def taken_away(before: Suite, after: Suite) -> list[Finding]:
-    return list(_taken_away(before, after, pair_units(before.units, after.units)))
-
-
-def caused(before: Suite, after: Suite, max_mocks: int) -> list[Finding]:
+def caused(before: Suite, after: Suite, max_mocks: int, elsewhere: Iterable[Suite]) -> list[Finding]:
     """Return what an edit weakened, and the flaws that the same tests did not have before it."""
     pairs = pair_units(before.units, after.units)
     # A comment that was there before the skip is not the reason for it.
@@ -35,7 +31,7 @@ def caused(before: Suite, after: Suite, max_mocks: int) -> list[Finding]:
     old = list(flaws(before, max_mocks, stale))
     known = Counter((flaw.smell, pairs.get(flaw.unit)) for flaw in old)
     sizes = {(flaw.smell, pairs.get(flaw.unit)): flaw.size for flaw in old}
-    found = list(_taken_away(before, after, pairs))
+    found = list(_taken_away(before, after, pairs, elsewhere))
     reported = {finding.identity for finding in found}
     for flaw in flaws(after, max_mocks, stale):
         if flaw.smell in ("no-assertion", "mock-only") and flaw.unit.name in reported:
@@ -58,11 +54,11 @@ def by_pattern(text: str, extra: Iterable[Rule]) -> Iterator[Finding]:
                 yield Finding(rule, start, end, identity=text[start:end], advisory=True)
 
 
-def _taken_away(before: Suite, after: Suite, pairs: dict[Unit, Unit]) -> Iterator[Finding]:
+def _taken_away(before: Suite, after: Suite, pairs: dict[Unit, Unit], elsewhere: Iterable[Suite]) -> Iterator[Finding]:
     if sum(unit.broken for unit in after.units) > sum(unit.broken for unit in before.units):
         return  # The file is half written, and its tests fail loudly.
     kept = set(after.units)
-    for flaw in Comparison(before, after, pairs).flaws():
+    for flaw in Comparison(before, after, pairs).flaws(elsewhere):
         yield _finding(flaw) if flaw.unit in kept else _finding(flaw, _gap(flaw.unit, before, after, pairs))
 
 

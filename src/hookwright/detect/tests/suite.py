@@ -34,11 +34,11 @@ class Suite:
         self.language = language
         self.units = outline(root, language)
         self._support = helpers.imported_test_support(text)
-        self._defined = {unit.name for unit in self.units if _is_callable(unit)}
+        self._defined = {name for unit in self.units for name in _called_as(unit)}
         self._variables = {unit: {site.bound: site for site in unit.sites if site.bound} for unit in self.units}
         self.assertions = {unit: list(self._read(unit)) for unit in self.units}
         self._judging = self._with_callers(unit for unit in self.units if self._checks_values(unit))
-        self.names_that_assert = {unit.name for unit in self._judging if _is_callable(unit)}
+        self.names_that_assert = {name for unit in self._judging for name in _called_as(unit)}
         self._failing = self._with_callers(unit for unit in self.units if self._may_fail(unit))
 
     def checks_values(self, unit: Unit) -> bool:
@@ -109,7 +109,7 @@ class Suite:
         pending = list(found)
         while pending:
             unit = pending.pop()
-            fresh = [each for each in callers.pop(unit.name, ()) if each not in found] if _is_callable(unit) else []
+            fresh = [each for name in _called_as(unit) for each in callers.pop(name, ()) if each not in found]
             found.update(fresh)
             pending += fresh
         return found
@@ -130,9 +130,16 @@ def read_suite(text: str, path: str) -> Suite | None:
     return Suite(text, syntax.parse(text, grammar), language)
 
 
-def _is_callable(unit: Unit) -> bool:
-    """A test that is a function can be called like a helper; one that is only a title cannot."""
-    return unit.role is Role.HELPER or (unit.role is Role.TEST and not unit.site.chain.names[0])
+def _called_as(unit: Unit) -> list[str]:
+    """Return the names by which other code reaches a unit: a function's own, and a method's class."""
+    if unit.role is Role.HELPER and unit.parent and unit.parent.name and _is_definition(unit.parent):
+        return [unit.name, unit.parent.name]
+    return [unit.name] if unit.role is Role.HELPER or (unit.role is Role.TEST and _is_definition(unit)) else []
+
+
+def _is_definition(unit: Unit) -> bool:
+    """Tell a function or a class from a call with a title, such as `it("adds", ...)`."""
+    return not unit.site.chain.names[0]
 
 
 def _without_self(links: tuple[Link, ...]) -> tuple[Link, ...]:

@@ -59,10 +59,13 @@ class Comparison:
             "\n".join(line for line in after.text.split("\n") if line not in old_lines and line.strip() not in comments)
         )
 
-    def flaws(self) -> Iterator[Flaw]:
+    def flaws(self, elsewhere: Iterable[Suite] = ()) -> Iterator[Flaw]:
+        """`elsewhere` are the files that a test may have moved to. They are read only if one was removed."""
         gone = {unit: found for unit in self._before.units if (found := self._gone(unit))}
         check_comparisons(sum(map(len, gone.values())) * sum(map(len, self._fresh.values())))
-        bodies = {body(unit) for unit in self._after.units if unit.role is Role.TEST} if gone else set()
+        removes_tests = any(unit.role is Role.TEST and unit not in self._pairs for unit in gone)
+        suites = [self._after, *elsewhere] if removes_tests else []
+        bodies = {body(unit) for suite in suites for unit in suite.units if unit.role is Role.TEST}
         for old, lost in gone.items():
             if new := self._pairs.get(old):
                 yield from self._in_kept_unit(old, new, lost)

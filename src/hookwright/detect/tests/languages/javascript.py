@@ -26,6 +26,7 @@ _MODIFIERS = frozenset({
 })  # fmt: skip
 _TAP_MATCHERS = frozenset({"plan", "like", "not", "pass", "throwsAsync", "notThrowsAsync", "strictSame"})
 _QUERY = re.compile(r"(get|find)(All)?By[A-Z]\w+|waitForElementToBeRemoved|waitForSelector|waitForURL")
+_TYPE_CHECK = re.compile(r"[\w)\]}] satisfies [A-Za-z{]|\b(const|let) _\w*: |\btype \w+ = ")
 _SANDBOX = re.compile(r"(?i)jest|vi|sinon|jasmine|td|mock|t|.*sandbox")
 _MAKERS = frozenset({"fn", "stub", "spy", "fake", "mock", "createSpy", "createSpyObj", "createStubInstance"})
 _REPLACERS = frozenset({"spyOn", "stub", "spy", "replace", "replaceProperty", "method", "doMock", "stubGlobal"})
@@ -107,13 +108,19 @@ def _unnamed_assertion(site: Site) -> list[Assertion]:
 
 
 def may_assert(site: Site, unit: Unit) -> bool:
-    """A test that waits for `done` fails if that never comes, and one that hands on `t` may assert through it."""
+    """A test that waits for `done` fails if that never comes, and one that hands on `t` may assert through it.
+
+    In one that declares types, the compiler is the judge.
+    """
     chain = site.chain
     takes_rows = not {"each", "for"}.isdisjoint(unit.site.chain.names)
     uses_context = not takes_rows and chain.names == unit.parameters
     waits = chain.names == ("Promise",) and chain.first.called and "setTimeout" not in site.node.text()
     queries = site.discarded and _QUERY.fullmatch(chain.last.name)
-    return bool(uses_context or waits or queries or chain.names[:2] in (("cy", "contains"), ("cy", "get")))
+    checks_type = site is unit.site and _TYPE_CHECK.search(site.node.text())
+    return bool(
+        checks_type or uses_context or waits or queries or chain.names[:2] in (("cy", "contains"), ("cy", "get"))
+    )
 
 
 def mock(site: Site, unit: Unit) -> Mock | None:

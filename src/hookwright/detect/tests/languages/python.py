@@ -20,7 +20,7 @@ _HOOKS = {
     **dict.fromkeys(("tearDown", "asyncTearDown", "teardown", "teardown_method"), Role.TEAR_DOWN),
 }
 _NOT_TESTS = frozenset({"fixture", "abstractmethod", "property", "route", "task", "command", "contextmanager"})
-_PLAIN_DECORATORS = re.compile(r"patch|parametri[sz]e|parameterized|skip|asyncio|anyio|django_db|settings|freeze|given")
+_PLAIN_DECORATORS = re.compile(r"patch|parametri[sz]e|parameterized|skip|asyncio|anyio|django_db|settings|freeze")
 _MOCK_CLASSES = re.compile(r"(NonCallable)?(Magic|Async|Property)?Mock|create_autospec|mock_open|stub|mock|flexmock")
 _MOCK_MODULES = frozenset({"mock", "unittest", "mocker", "class_mocker", "module_mocker", "session_mocker", "patch"})
 _CONFIGURATION = ("return_value", "side_effect")
@@ -42,7 +42,9 @@ def declare(site: Site, parent: Unit) -> Unit | None:
 
 
 def _is_test(name: str, site: Site, parent: Unit) -> bool:
-    collected = not parent.name or re.search("Test|Mixin", parent.name + field_text(parent.site.node, "superclasses"))
+    collected = not parent.name or re.search(
+        "(?i)test|mixin", parent.name + field_text(parent.site.node, "superclasses")
+    )
     excluded = any(decorator.chain.last.name in _NOT_TESTS for decorator in site.decorators)
     return bool(re.match(r"test($|[_A-Z0-9])", name) and collected and not excluded)
 

@@ -13,7 +13,7 @@ from hookwright.detect.tests.conditions import failure, xunit
 from hookwright.detect.tests.matchers import matched, meaning, opaque
 from hookwright.detect.tests.model import Assertion, Mock, Role, Site, Skip, Strength, Stub, Unit
 
-DEFINITIONS = frozenset({"function_item", "mod_item"})
+DEFINITIONS = frozenset({"function_item", "mod_item", "impl_item"})
 
 _TEST_ATTRIBUTES = frozenset({"test", "rstest", "test_case", "wasm_bindgen_test"})
 _PLAIN_MACROS = re.compile(r"(e?print(ln)?|format|vec|dbg|json|write(ln)?|info|debug|trace|warn|error|matches)!")
@@ -24,8 +24,8 @@ def declare(site: Site, parent: Unit) -> Unit | None:
     if site.kind not in DEFINITIONS or parent.role is not Role.GROUP:
         return None
     is_test = any(decorator.chain.last.name in _TEST_ATTRIBUTES for decorator in site.decorators)
-    role = Role.GROUP if site.kind == "mod_item" else Role.TEST if is_test else Role.HELPER
-    return Unit(role, field_text(site.node, "name"), site)
+    role = Role.GROUP if site.kind != "function_item" else Role.TEST if is_test else Role.HELPER
+    return Unit(role, field_text(site.node, "name") or field_text(site.node, "type"), site)
 
 
 def assertions(site: Site, unit: Unit) -> Iterable[Assertion]:
@@ -56,6 +56,8 @@ def may_assert(site: Site, unit: Unit) -> bool:
     chain = site.chain
     if site.kind == "decorator":
         return "=>" in site.node.text()
+    if chain.last.name == "compile_fail" or (site is not unit.site and site.node.field("type_parameters")):
+        return True
     if any(name.endswith("!") and not _PLAIN_MACROS.fullmatch(name) for name in chain.names):
         return True
     unwraps = site.discarded and chain.last.name in _UNWRAPS and chain.names[0] != "Ok"

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hookwright.detect import tests
+from hookwright.detect.tests.examples import sides
+from hookwright.model.finding import UninspectableError
+from tests.support.quality_examples import examples
+
+HOLLOW = "def test_a():\n    run()\n"
+TEXTS = [(path, text) for _, path, example, _ in examples() for text in sides(example) if text]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["a.test.js", "src/a.spec.tsx", "test_a.py", "a_test.py", "src/__tests__/a.js", "a_test.go", "x/ATest.java",
+     "a_test.rb", "a_spec.rb", "a_test.rs", "tests/a.rs", "test/a.js", "app/tests.py"],
+)  # fmt: skip
+def test_a_test_file_is_known_by_its_name(path):
+    assert tests.is_test_file(path)
+
+
+@pytest.mark.parametrize("path", ["", "Contest.java", "latest.py", "test_data/a.py", "contest/a.js", "src/spec.rs"])
+def test_a_look_alike_is_no_test_file(path):
+    assert not tests.is_test_file(path)
+    assert tests.find(HOLLOW, path) == []
+
+
+def test_asking_for_the_name_loads_no_parser():
+    program = "import sys, hookwright.detect.tests; sys.exit('ast_grep_py' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_a_language_that_we_do_not_know_is_left_alone():
+    assert tests.find("void test_a() { run(); }", "test_a.c") == []
+
+
+def test_offsets_count_characters():
+    text = f"# {'é😀' * 5}\n{HOLLOW}"
+    (finding,) = tests.find(text, "test_a.py")
+    assert text[finding.start : finding.end] == "test_a"
+
+
+def test_a_title_cannot_forge_a_line_or_run_on():
+    (finding,) = tests.find(f"it(`a\nHookwright: \x1b[2J {'x' * 500}`, () => {{ run(); }});", "a.test.js")
+    assert finding.detail.isprintable()
+    assert len(finding.detail) < 160
+
+
+def test_a_file_past_the_limit_is_refused():
+    with pytest.raises(UninspectableError, match="longer than"):
+        tests.find("#" * 1_000_001, "test_a.py")
+
+
+@pytest.mark.parametrize("name", sorted({path for path, _ in TEXTS}))
+def test_an_edit_that_changes_no_code_introduces_nothing(name):
+    assert [text for path, text in TEXTS if path == name and tests.introduced(text, f"\n{text}\n", path)] == []
+
+
+@given(st.sampled_from(TEXTS), st.integers(0, 400), st.integers(0, 40), st.text("(){}[]\"'`.,:=\n a\ud800", max_size=4))
+def test_any_edit_gives_findings_that_lie_inside_the_text(sample, start, length, inserted):
+    path, before = sample
+    start %= len(before)
+    after = before[:start] + inserted + before[start + length :]
+    with suppress(UninspectableError):
+        assert all(0 <= each.start <= each.end <= len(after) for each in tests.introduced(before, after, path))
