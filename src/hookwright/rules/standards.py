@@ -19,14 +19,16 @@ Compliance = Literal["gdpr", "pci-dss", "hipaa", "accessibility"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 COMPLIANCE: tuple[Compliance, ...] = get_args(Compliance)
 
+MAX_RULE_CHARACTERS = 1000
+
 
 class StandardRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     severity: Severity = "high"
     text: str
 
     def __post_init__(self) -> None:
-        if not self.text.strip():
-            raise ValueError("a rule's text is empty")
+        if not 0 < len(self.text.strip()) <= MAX_RULE_CHARACTERS:
+            raise ValueError(f"a rule's text must have from 1 to {MAX_RULE_CHARACTERS} characters")
 
 
 class Standard(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -1,0 +1,57 @@
+import pytest
+
+
+@pytest.fixture
+def started(sandbox):
+    sandbox.commit({"a.txt": "a\n"})
+    sandbox.send("SessionStart", source="startup")
+    return sandbox
+
+
+def test_the_user_is_reminded_once_for_each_set_of_changes(started):
+    started.agent_writes("a.txt", "b\n")
+    answer = started.send("Stop")
+    assert "changed 1 file" in answer.notice
+    assert "hookwright scan --changed" in answer.notice
+    assert answer.json.keys() == {"systemMessage"}
+    assert started.send("Stop").silent
+    started.agent_writes("a.txt", "c\n")
+    assert "changed 1 file" in started.send("Stop").notice
+
+
+def test_the_same_content_written_again_is_no_new_change(started):
+    started.agent_writes("a.txt", "b\n")
+    started.send("Stop")
+    started.agent_writes("a.txt", "b\n")
+    assert started.send("Stop").silent
+
+
+def test_committing_a_part_brings_no_second_reminder(started):
+    started.agent_writes("a.txt", "b\n")
+    started.agent_writes("b.txt", "b\n")
+    assert "changed 2 files" in started.send("Stop").notice
+    started.git("commit", "-qam", "Part")
+    assert started.send("Stop").silent
+
+
+def test_a_deletion_by_a_command_counts(started):
+    started.agent_runs("rm a.txt")
+    assert "changed 1 file" in started.send("Stop").notice
+
+
+def test_the_users_own_changes_bring_none(started):
+    started.agent_runs("true")
+    started.write({"a.txt": "mine\n"})
+    assert started.send("Stop").silent
+
+
+def test_committed_work_brings_none(started):
+    started.agent_writes("a.txt", "b\n")
+    started.commit()
+    assert started.send("Stop").silent
+
+
+def test_it_can_be_switched_off(started):
+    started.configure("[reminder]\nenabled = false\n")
+    started.agent_writes("a.txt", "b\n")
+    assert started.send("Stop").silent
