@@ -1,0 +1,68 @@
+"""Insecure code, judged on syntax trees. docs/code.md describes how."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+from msgspec.structs import replace
+
+from hookwright.detect import syntax
+from hookwright.detect.code.catalogue import Catalogue, catalogue_of
+from hookwright.detect.code.embedded import source_of
+from hookwright.model.finding import Finding, Rule
+from hookwright.rules.code import LANGUAGES, CodeLanguage, CodeRule
+from hookwright.rules.loader import load_rules
+
+_DIALECTS = {"typescript": "javascript", "tsx": "javascript"}
+
+
+def rules() -> tuple[CodeRule, ...]:
+    return tuple(rule for language in LANGUAGES for rule in _built_in(language))
+
+
+def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Finding]:
+    source = source_of(text, path)
+    if source is None or (language := _DIALECTS.get(source.language, source.language)) not in LANGUAGES:
+        return []
+    own = tuple(rule for rule in extra if isinstance(rule, CodeRule) and rule.language == language)
+    findings = _judge(source.text, source.language, catalogue_of(language, _built_in(language) + own))
+    located = [
+        replace(finding, start=source.locate(finding.start), end=min(source.locate(finding.end - 1) + 1, len(text)))
+        for finding in findings
+    ]
+    return sorted(located, key=lambda finding: (finding.start, finding.rule.id))
+
+
+def fires(rule: Rule, example: str) -> bool:
+    """An example may be bare statements: PHP needs no opening tag, and JavaScript may have types and JSX."""
+    if not isinstance(rule, CodeRule):
+        return False
+    if rule.language == "php" and "<?" not in example:
+        example = f"<?php\n{example}"
+    dialect: syntax.Language = "tsx" if rule.language == "javascript" else rule.language
+    return bool(_judge(example, dialect, catalogue_of(rule.language, (rule,))))
+
+
+def _built_in(language: CodeLanguage) -> tuple[CodeRule, ...]:
+    return load_rules(f"code/{language}", CodeRule)
+
+
+def _judge(text: str, dialect: syntax.Language, catalogue: Catalogue) -> list[Finding]:
+    triggers = catalogue.triggers(text)
+    if not triggers:
+        return []
+    from hookwright.detect.code.analysis import analyse
+    from hookwright.detect.code.repair import completed
+
+    root = syntax.parse(text, dialect)
+    added: list[int] = []
+    if root.find(kind="ERROR") is not None:
+        whole, insertions = completed(text, dialect)
+        if insertions and (repaired := syntax.parse(whole, dialect)).find(kind="ERROR") is None:
+            root, text, added = repaired, whole, insertions
+    return [
+        replace(
+            found, start=found.start - bisect_left(added, found.start), end=found.end - bisect_left(added, found.end)
+        )
+        for found in analyse(root, text, catalogue, triggers)
+    ]

@@ -1,0 +1,76 @@
+"""Follows the values in one piece of source code to the sinks that they reach."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from ast_grep_py import SgNode
+
+from hookwright.detect.code import calls, expressions, forms, functions, operators, statements
+from hookwright.detect.code.catalogue import Catalogue
+from hookwright.detect.code.machine import Closure, Handler, Machine, Step
+from hookwright.detect.code.names import words_of
+from hookwright.model.finding import Finding
+
+MAX_CALLER_ROUNDS = 3
+
+_HANDLERS: dict[type, Handler] = {
+    forms.Assign: expressions.assign,
+    forms.Block: statements.block,
+    forms.Call: calls.call,
+    forms.Choice: statements.choice,
+    forms.Class: functions.define_class,
+    forms.Collection: expressions.collection,
+    forms.Constant: expressions.constant,
+    forms.Exit: statements.leave,
+    forms.Function: functions.function,
+    forms.Import: expressions.imports,
+    forms.Index: expressions.index,
+    forms.Loop: statements.loop,
+    forms.Member: expressions.member,
+    forms.Name: expressions.name,
+    forms.Opaque: expressions.opaque,
+    forms.Operation: operators.operation,
+    forms.Pair: expressions.pair,
+    forms.Spread: expressions.spread,
+    forms.Switch: statements.switch,
+    forms.Text: operators.text,
+    forms.Try: statements.attempt,
+}
+
+
+def analyse(root: SgNode, text: str, catalogue: Catalogue, triggers: set[bytes]) -> list[Finding]:
+    """Read the top level, and then only the functions that name a sink or a helper that wraps one."""
+    grammar = import_module(f"{__package__}.grammars.{catalogue.language}").GRAMMAR
+    machine = Machine(text, grammar, catalogue, set(triggers), _HANDLERS)
+    machine.run(_top_level(machine, root))
+    passed_over: list[Closure] = []
+    for _ in range(MAX_CALLER_ROUNDS):
+        known = len(machine.triggers)
+        machine.waiting.update({closure.form.at: closure for closure in passed_over})
+        passed_over = _judge_waiting(machine)
+        if len(machine.triggers) == known:
+            break
+    return machine.judge.findings()
+
+
+def _top_level(machine: Machine, root: SgNode) -> Step:
+    parts = [machine.read(child) for child in root.named_children()]
+    if machine.grammar.hoists:
+        parts.sort(key=lambda part: not isinstance(part, forms.Function))
+    return (yield forms.Block(parts))
+
+
+def _judge_waiting(machine: Machine) -> list[Closure]:
+    """Return the functions that gave no reason to judge them."""
+    passed_over = []
+    while machine.waiting:
+        _, closure = machine.waiting.popitem()
+        if not machine.may_reach_sink(closure.text):
+            passed_over.append(closure)
+            continue
+        machine.judge.undecided = False
+        machine.run(functions.judge_alone(machine, closure))
+        if machine.judge.undecided:
+            machine.triggers |= words_of(closure.name)
+    return passed_over

@@ -1,0 +1,146 @@
+"""Calls: what they are given, whether they are sinks, and what comes back."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+
+from msgspec.structs import replace
+
+from hookwright.detect.code import forms, functions, library, proofs, values
+from hookwright.detect.code.catalogue import Meaning
+from hookwright.detect.code.expressions import check_option, member_of
+from hookwright.detect.code.machine import Closure, Definition, Machine, Step
+from hookwright.detect.code.names import ANONYMOUS, last_part
+from hookwright.detect.code.sites import Site, names_of
+from hookwright.detect.code.values import HARMLESS, Origin, Value
+from hookwright.rules.code import Guard, Sanitiser
+
+_CALLBACK_ROLES = ("each", "map", "fold", "then")
+
+
+def call(machine: Machine, form: forms.Call) -> Step:
+    target = machine.read(form.callee)
+    receiver = None
+    if isinstance(target, forms.Member):
+        receiver = yield target.owner
+        callee = member_of(machine, receiver, target.name)
+        names = names_of(receiver, callee, target.name)
+    else:
+        callee = yield target
+        names = (callee.name,)
+    arguments, keywords = yield from _arguments(machine, form.arguments)
+    site = Site(names, form.at, arguments, keywords, receiver)
+    weak = machine.judge.check("call", site)
+    result = yield from _result(machine, callee, site)
+    if weak:
+        result = replace(result, origins=result.origins | weak)
+    if machine.judge.tracks_weak:
+        _note_purpose(machine, site, result)
+    return result
+
+
+def _arguments(
+    machine: Machine, given: Sequence[forms.Code]
+) -> Generator[forms.Code | Step, Value, tuple[list[Value], dict[str, Value]]]:
+    arguments: list[Value] = []
+    keywords: dict[str, Value] = {}
+    for argument in map(machine.read, given):
+        if isinstance(argument, forms.Pair):
+            key, value = (yield argument.key), (yield argument.value)
+            check_option(machine, key.constant, value, argument.at)
+            keywords[key.text] = value
+        elif isinstance(argument, forms.Spread):
+            value = yield argument.value
+            if value.shape == "mapping" and value.items:
+                keywords.update({str(key): item for key, item in value.items.items()})
+            else:
+                arguments += value.items.values() if value.shape == "list" and value.items else [values.element(value)]
+        else:
+            arguments.append((yield argument))
+    return arguments, keywords
+
+
+def _note_purpose(machine: Machine, site: Site, result: Value) -> None:
+    given = site.inputs
+    labels = [origin.label for value in given for origin in value.origins if origin.kind != "weak"]
+    variables = [value.place[-1] for value in given if value.place]
+    machine.judge.note_purpose(values.origins_of([result, *given]), [last_part(site.names[0]), *labels, *variables])
+
+
+def _result(machine: Machine, callee: Value, site: Site) -> Step:
+    meanings = machine.meanings(*site.names)
+    for meaning in meanings:
+        if isinstance(meaning, Sanitiser | Guard) and site.meets(meaning.when):
+            return _checked(machine, meaning, site)
+    definition = callee.definition
+    if isinstance(definition, Closure) and functions.can_follow(machine, definition):
+        return (yield from functions.follow(machine, definition, site))
+    if isinstance(definition, Definition):
+        given = frozenset() if definition.enumerates else callee.rest | _relayed(site.inputs)
+        return replace(callee, origins=given, rest=given, name=f"{callee.name}()", place=())
+    callback = next((value.definition for value in site.arguments if isinstance(value.definition, Closure)), None)
+    role = next((meaning for meaning in meanings if meaning in _CALLBACK_ROLES), None)
+    if callback and isinstance(role, str) and functions.can_call_back(machine, callback):
+        return (yield from _iterate(machine, role, callback, site))
+    return _modelled(machine, meanings, callee, site) or _unseen(callee, site)
+
+
+def _checked(machine: Machine, meaning: Sanitiser | Guard, site: Site) -> Value:
+    given = library.operands(machine, site)
+    if isinstance(meaning, Sanitiser):
+        origins = values.origins_of(site.arguments if site.arguments and not meaning.when else given)
+        return values.cleaned(Value(origins, name=f"{site.names[0]}()"), frozenset(meaning.cwe))
+    test = proofs.guarded(meaning, site)
+    if not meaning.raises:
+        return test
+    machine.scope.assume(test.if_true)
+    return values.cleaned(Value(values.origins_of(given)), frozenset(meaning.cwe))
+
+
+def _modelled(machine: Machine, meanings: Sequence[Meaning], callee: Value, site: Site) -> Value | None:
+    if "safe" in meanings:
+        weak = frozenset(origin for origin in values.origins_of(site.inputs) if origin.kind == "weak")
+        return Value(weak, name=f"{callee.name}()")
+    if "source" in meanings and values.from_request(callee):
+        key = site.argument(0).constant
+        read = values.part(callee, key) if isinstance(key, str) else callee
+        return Value(read.origins, name=f"{callee.name}()", place=read.place if isinstance(key, str) else ())
+    for meaning in meanings:
+        model = library.MODELS.get(meaning) if isinstance(meaning, str) else None
+        if model and (result := model(machine, site)):
+            return result
+    return None
+
+
+def _iterate(machine: Machine, role: str, callback: Closure, site: Site) -> Step:
+    data = [value for value in library.operands(machine, site) if value.definition is not callback]
+    subject = data[0] if data else HARMLESS
+    item = values.element(subject)
+    if role == "then":
+        return (yield from functions.call_back(machine, callback, [replace(subject, place=())]))
+    if role == "fold":
+        return (yield from functions.call_back(machine, callback, [data[1] if len(data) > 1 else item, item]))
+    arguments = [item]
+    if machine.grammar.unpacks_for_callbacks and len(callback.form.parameters) > 1:
+        arguments = [item, item]
+    result = yield from functions.call_back(machine, callback, arguments)
+    if role == "map":
+        return values.repeated(result)
+    if result.if_true:  # A filter that lets only checked items through.
+        return values.repeated(values.cleaned(item, result.if_true[0].weaknesses))
+    return values.repeated(item)
+
+
+def _relayed(given: Sequence[Value]) -> frozenset[Origin]:
+    return frozenset(o._replace(kind="relayed") if o.kind == "request" else o for o in values.origins_of(given))
+
+
+def _unseen(callee: Value, site: Site) -> Value:
+    """A method of a value gives more of that value. Any other function may return anything."""
+    name = f"{callee.name.removesuffix('()')}()"
+    given = [*site.arguments, *site.keywords.values()]
+    receiver = site.receiver
+    if receiver is not None and not receiver.origins and (receiver.name == ANONYMOUS or receiver.text):
+        return Value(values.origins_of(given), text=receiver.text)
+    own = callee.origins or values.unknown(name).origins
+    return Value(values.origins_of([Value(own), Value(_relayed(given))]), name=name)

@@ -1,0 +1,242 @@
+"""Names, members, collections and assignments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from hookwright.detect.code import forms, proofs, values
+from hookwright.detect.code.machine import Closure, Definition, Machine, Step
+from hookwright.detect.code.names import ANONYMOUS, last_part, words_of
+from hookwright.detect.code.sites import Site, names_of
+from hookwright.detect.code.values import HARMLESS, VARIES, Origin, Value
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+
+def constant(_machine: Machine, form: forms.Constant) -> Value:
+    return values.constant(form.value)
+
+
+def name(machine: Machine, form: forms.Name) -> Value:
+    identifier = form.identifier
+    value, outer = machine.scope.find(identifier)
+    if value is None:
+        value = _unbound(machine, identifier)
+    elif outer and not value.definition and not _is_constant_name(identifier):
+        value = _seen_from_function(machine, identifier, value)
+    if form.at is not None and value.name != ANONYMOUS:
+        machine.judge.check("mention", Site((value.name,), form.at))
+    return replace(value, place=(identifier,))
+
+
+def _unbound(machine: Machine, identifier: str) -> Value:
+    for module in machine.open_modules:
+        if machine.catalogue.sinks["call"].lookup(f"{module}.{identifier}"):
+            return values.unknown(f"{module}.{identifier}")
+    return classified(machine, values.unknown(identifier), identifier)
+
+
+def _seen_from_function(machine: Machine, identifier: str, value: Value) -> Value:
+    """The function may run at any time, after other functions have changed the variable."""
+    if value.origins and value.items is None:
+        return value
+    if identifier in machine.changed_names:
+        return values.absorbing(value, values.unknown(identifier))
+    return replace(value, constant=VARIES) if isinstance(value.constant, int | None) else value
+
+
+def _is_constant_name(identifier: str) -> bool:
+    return identifier.isupper() and len(identifier) > 1 and identifier[0] not in "$@"
+
+
+def as_source(machine: Machine, value: Value, *names: str) -> Value | None:
+    if "source" not in machine.meanings(*names):
+        return None
+    origin = Origin(value.name.removeprefix(f"{ANONYMOUS}."), "request")
+    return Value(frozenset({origin}), name=value.name, place=value.place)
+
+
+def classified(machine: Machine, value: Value, *names: str) -> Value:
+    """Apply what the vocabulary, or the convention for constants, says of a name."""
+    meanings = machine.meanings(*names)
+    if "source" in meanings:
+        return as_source(machine, value, *names) or value
+    if "safe" in meanings:
+        return Value(name=value.name, place=value.place)
+    if _is_constant_name(last_part(names[0])) and "setting" not in meanings and not values.from_request(value):
+        return Value(name=value.name, place=value.place)
+    return value
+
+
+def member_of(machine: Machine, owner: Value, key: Hashable) -> Value:
+    value = values.part(owner, key)
+    if not isinstance(key, str) or (owner.items and key in owner.items):
+        return value
+    if owner.shape == "mapping" and not value.origins:
+        value = replace(values.unknown(value.name), place=value.place)
+    names = names_of(owner, value, key)
+    # A variable named `request` that holds what some call returned is more likely one that we send.
+    return classified(machine, value, *(names[:1] if owner.name.endswith("()") else names))
+
+
+def member(machine: Machine, form: forms.Member) -> Step:
+    value = member_of(machine, (yield form.owner), form.name)
+    if form.at is not None:
+        machine.judge.check("mention", Site((value.name,), form.at))
+    return value
+
+
+def index(machine: Machine, form: forms.Index) -> Step:
+    owner = yield form.owner
+    return item_of(machine, owner, (yield form.key))
+
+
+def item_of(machine: Machine, owner: Value, key: Value) -> Value:
+    if isinstance(owner.constant, str) and isinstance(key.constant, int):
+        return values.constant(owner.constant[key.constant :][:1])
+    if key.constant is VARIES:
+        test = proofs.membership(owner, key, machine.catalogue.vocabulary)
+        return replace(values.element(owner), name=values.member_name(owner.name, "[]"), if_true=test.if_true)
+    item = values.part(owner, key.constant)
+    if owner.items and key.constant in owner.items:
+        return item
+    return as_source(machine, item, item.name) or item
+
+
+def collection(machine: Machine, form: forms.Collection) -> Step:
+    items: dict[Hashable, Value] = {}
+    loose = []
+    keyed = form.keyed
+    for entry in map(machine.read, form.entries):
+        if isinstance(entry, forms.Pair):
+            keyed = True
+            key, value = (yield entry.key), (yield entry.value)
+            check_option(machine, key.name if key.constant is VARIES else key.constant, value, entry.at)
+            if key.constant is VARIES:
+                loose += [key, value]
+            else:
+                items[key.constant] = value
+        elif isinstance(entry, forms.Spread):
+            value = yield entry.value
+            if value.items is None or value.rest:
+                loose.append(value)
+                items.update({} if keyed else {len(items): values.element(value)})
+            else:
+                items.update(value.items if keyed else enumerate(value.items.values(), len(items)))
+        else:
+            items[len(items)] = yield entry
+    return values.holding(Value(values.origins_of(loose), shape="mapping" if keyed else "list"), items)
+
+
+def check_option(machine: Machine, key: object, value: Value, at: SgNode) -> None:
+    if isinstance(key, str) and len(key) < values.MAX_NAME:
+        machine.judge.check("option", Site((key,), at, [value]))
+        machine.judge.note_purpose(value.origins, [key])
+
+
+def pair(_machine: Machine, form: forms.Pair) -> Step:
+    return (yield forms.Collection([form]))
+
+
+def spread(_machine: Machine, form: forms.Spread) -> Step:
+    return values.element((yield form.value))
+
+
+def opaque(_machine: Machine, form: forms.Opaque) -> Step:
+    parts = []
+    for part in form.parts:
+        parts.append((yield part))  # noqa: PERF401 (a comprehension cannot yield)
+    return Value(values.origins_of(parts))
+
+
+def imports(machine: Machine, form: forms.Import) -> Value:
+    for local, full in form.names.items():
+        if local == "*":
+            machine.open_modules.append(full)
+        else:
+            _bind_name(machine, local, classified(machine, values.unknown(full), full))
+    return HARMLESS
+
+
+def typed(machine: Machine, value: Value, declared: str) -> Value:
+    """A number cannot carry an attack, and an object of a known class has that class's methods."""
+    if not declared:
+        return value
+    kinds = [kind for kind in re.findall(r"[\w.\\]+", declared) if "wrapper" not in machine.meanings(kind)]
+    if "Literal" in kinds or all("number" in machine.meanings(kind) for kind in kinds or [ANONYMOUS]):
+        return value if value.constant is not VARIES else Value(frozenset(o for o in value.origins if o.kind == "weak"))
+    if not kinds or value.shape or value.definition or not value.origins:
+        return value
+    first, dot, rest = kinds[0].replace("\\", ".").strip(".").partition(".")
+    known = machine.scope.find(first)[0]
+    if known and isinstance(known.definition, Definition) and known.definition.enumerates:
+        return HARMLESS
+    return replace(value, name=(known.name if known else first) + dot + rest)
+
+
+def assign(machine: Machine, form: forms.Assign) -> Step:
+    value = yield form.value
+    value = typed(machine, value, form.type)
+    yield bind(machine, form.target, value, form.at)
+    return value
+
+
+def bind(machine: Machine, code: forms.Code, value: Value, at: SgNode) -> Step:
+    target = machine.read(code)
+    if isinstance(target, forms.Call):  # Ruby's attributes are calls.
+        target = machine.read(target.callee)
+    if isinstance(target, forms.Name):
+        machine.judge.check("assign", Site((target.identifier,), at, [value]))
+        machine.judge.note_purpose(value.origins, [target.identifier])
+        _bind_name(machine, target.identifier, value)
+    elif isinstance(target, forms.Member):
+        _store(machine, (yield target.owner), target.name, value, at)
+    elif isinstance(target, forms.Index):
+        owner = yield target.owner
+        key = yield target.key
+        if key.constant is VARIES and key.origins and owner.shape:
+            value = values.either(value, key)
+        _store(machine, owner, VARIES if target.key is None else key.constant, value, at)
+    elif isinstance(target, forms.Collection):
+        yield from _take_apart(machine, target, value, at)
+    elif isinstance(target, forms.Assign):  # A default in a pattern.
+        yield bind(machine, target.target, values.either(value, (yield target.value)), at)
+    elif isinstance(target, forms.Spread):
+        yield bind(machine, target.value, Value(value.origins), at)
+    return value
+
+
+def _bind_name(machine: Machine, identifier: str, value: Value) -> None:
+    if isinstance(value.definition, Closure):
+        value.definition.name = value.definition.name or identifier
+    elif value.name != ANONYMOUS and last_part(value.name).lstrip("$").lower().encode() in machine.triggers:
+        machine.triggers |= words_of(identifier)
+    machine.scope.bind(identifier, value)
+
+
+def _take_apart(machine: Machine, pattern: forms.Collection, value: Value, at: SgNode) -> Step:
+    for position, entry in enumerate(map(machine.read, pattern.entries)):
+        if isinstance(entry, forms.Pair):
+            yield bind(machine, entry.value, item_of(machine, value, (yield entry.key)), at)
+        elif isinstance(entry, forms.Spread) or (
+            value.items is None and position == 0 and machine.grammar.returns_errors
+        ):
+            yield bind(machine, entry, value, at)  # Go's `result, err := f()`.
+        else:
+            yield bind(machine, entry, values.part(value, position), at)
+    return value
+
+
+def _store(machine: Machine, owner: Value, key: Hashable, value: Value, at: SgNode) -> None:
+    spelled = "[]" if key is VARIES else str(key)
+    slot = Value(name=values.member_name(owner.name, spelled))
+    machine.judge.check("assign", Site(names_of(Value(place=owner.place), slot, spelled), at, [value], receiver=owner))
+    machine.judge.note_purpose(value.origins, [*owner.place[-1:], spelled])
+    if isinstance(value.definition, Closure):
+        value.definition.name = value.definition.name or spelled
+    machine.scope.write(owner.place, values.with_item(owner, key, value))

@@ -1,0 +1,195 @@
+"""Functions and classes of the file: judged on their own, and followed from their callers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Generator, Hashable, Sequence
+
+from msgspec.structs import replace
+
+from hookwright.detect.code import forms, values
+from hookwright.detect.code.expressions import as_source, bind, typed
+from hookwright.detect.code.machine import Closure, Definition, Frame, Machine, Step
+from hookwright.detect.code.names import ANONYMOUS
+from hookwright.detect.code.scopes import Scope
+from hookwright.detect.code.sites import Site
+from hookwright.detect.code.values import HARMLESS, Origin, Proof, Value
+
+MAX_HELPER_CHARACTERS = 4000
+MAX_HELPER_DEPTH = 4
+MAX_HELPER_STEPS = 50_000
+
+_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
+
+
+def function(machine: Machine, form: forms.Function) -> Value:
+    scope = machine.scope
+    if machine.owner and not machine.grammar.members_in_scope:
+        scope = scope.parent or scope
+    owner = machine.owner or (machine.frame.closure.owner if machine.frame.closure else None)
+    closure = Closure(form, scope, owner, form.at.text(), form.name)
+    if machine.judge.caller is None:
+        machine.waiting[form.at] = closure
+    value = Value(name=f"{ANONYMOUS}.{form.name or 'function'}", definition=closure)
+    if form.name:
+        earlier = machine.scope.variables.get(form.name)
+        overloaded = machine.grammar.members_in_scope and earlier is not None and earlier.definition is not None
+        machine.scope.variables[form.name] = values.unknown(value.name) if overloaded else value
+    return value
+
+
+def define_class(machine: Machine, form: forms.Class) -> Step:
+    definition = Definition(form.name, form.enumerates)
+    body = Scope(machine.scope)
+    outer, machine.owner = machine.owner, definition
+    yield from machine.within(body, form.body)
+    machine.owner = outer
+    name = f"{ANONYMOUS}.{form.name}"
+    members: dict[Hashable, Value] = {key: value for key, value in body.variables.items() if isinstance(key, str)}
+    rest = frozenset() if form.enumerates else values.unknown(name).origins
+    definition.instance = Value(rest, name=name, items=members, rest=rest, definition=definition)
+    if form.name:
+        machine.scope.variables[form.name] = definition.instance
+    return definition.instance
+
+
+def _instance(machine: Machine, owner: Definition) -> Step:
+    """Return `self` as a method finds it: with the fields that hold a constant and are set nowhere else."""
+    if not owner.constructed:
+        owner.constructed = True
+        members = dict(owner.instance.items or {})
+        maker = next((members[name].definition for name in _CONSTRUCTORS if name in members), None)
+        if isinstance(maker, Closure) and len(maker.text) <= MAX_HELPER_CHARACTERS:
+            scope = yield from _opened(machine, maker)
+            yield from _enter(machine, Frame(maker), scope)
+            made = scope.variables[machine.grammar.this].items or {}
+            members |= {key: value for key, value in made.items() if machine.field_writes[key] <= 1}
+        for key, value in list(members.items()):
+            changed = machine.field_writes[key] > (value is not (owner.instance.items or {}).get(key))
+            if not value.definition and (changed or (value.shape and key in machine.changed_names)):
+                del members[key]
+        owner.instance = replace(owner.instance, items=members)
+    return owner.instance
+
+
+def _opened(
+    machine: Machine, closure: Closure, site: Site | None = None, *, served: bool = False
+) -> Generator[forms.Code | Step, Value, Scope]:
+    """Return a function's first scope, with its parameters bound to a call's arguments or else to unknown values."""
+    scope = Scope(closure.scope, starts_function=True)
+    parameters = [machine.grammar.parameter(code) for code in closure.form.parameters]
+    if closure.owner:
+        scope.variables[machine.grammar.this] = instance = yield _instance(machine, closure.owner)
+        if parameters and _identifier(machine, parameters[0]) in ("self", "cls"):
+            scope.variables[_identifier(machine, parameters.pop(0))] = instance
+    for position, parameter in enumerate(parameters):
+        value = _passed(machine, parameter, position, site) if site else _received(machine, closure, parameter, served)
+        yield from machine.within(scope, bind(machine, parameter.target, value, closure.form.at))
+    return scope
+
+
+def _identifier(machine: Machine, parameter: forms.Parameter) -> str:
+    target = machine.read(parameter.target)
+    return target.identifier if isinstance(target, forms.Name) else "parameter"
+
+
+def _passed(machine: Machine, parameter: forms.Parameter, position: int, site: Site) -> Value:
+    if parameter.variadic:
+        return Value(values.origins_of([*site.arguments[position:], *site.keywords.values()]))
+    if position < len(site.arguments):
+        return replace(site.arguments[position], place=(), if_true=(), if_false=())
+    return site.keywords.get(_identifier(machine, parameter), HARMLESS)
+
+
+def _received(machine: Machine, closure: Closure, parameter: forms.Parameter, served: bool) -> Value:
+    identifier = _identifier(machine, parameter).lstrip("$")
+    name = f"{ANONYMOUS}.{identifier}"
+    marks = {meaning for annotation in parameter.annotations for meaning in machine.meanings(annotation)}
+    if served and re.search(rf"<(?:int|float|uuid):{re.escape(identifier)}>", _route(closure)):
+        return HARMLESS
+    value = typed(machine, values.unknown(name), parameter.type)
+    if value.origins and ("input" in marks or (served and "injected" not in marks)):
+        return replace(value, origins=frozenset({Origin(identifier, "request")}))
+    return as_source(machine, value, value.name, name) or value
+
+
+def _route(closure: Closure) -> str:
+    return " ".join(decorator.text() for decorator in closure.form.decorators)
+
+
+def _enter(machine: Machine, frame: Frame, scope: Scope) -> Step:
+    assert frame.closure is not None
+    form = frame.closure.form
+    machine.frames.append(frame)
+    outer, machine.owner = machine.owner, None
+    last = yield from machine.within(scope, form.body)
+    machine.owner = outer
+    machine.frames.pop()
+    result = values.any_of([*frame.returned, *([last] if form.yields_last and not scope.ended else [])])
+    machine.judge.note_purpose(result.origins, [frame.closure.name])
+    return replace(result, place=())
+
+
+def judge_alone(machine: Machine, closure: Closure) -> Step:
+    """Follow a function as if anyone could call it."""
+    decorators = re.findall(r"@([\w.]+)", _route(closure))
+    served = any("route" in machine.meanings(decorator) for decorator in decorators)
+    machine.scope = closure.scope
+    scope = yield from _opened(machine, closure, served=served)
+    return (yield from _enter(machine, Frame(closure, served), scope))
+
+
+def can_follow(machine: Machine, closure: Closure) -> bool:
+    return (
+        closure.form.body is not None
+        and len(closure.text) <= MAX_HELPER_CHARACTERS
+        and len(machine.frames) <= MAX_HELPER_DEPTH
+        and machine.helper_steps < MAX_HELPER_STEPS
+        and all(frame.closure is not closure for frame in machine.frames)
+    )
+
+
+def can_call_back(machine: Machine, closure: Closure) -> bool:
+    """A callback that is written in place is followed whatever its size, as it is followed only there."""
+    return closure.scope is machine.scope or can_follow(machine, closure)
+
+
+def follow(machine: Machine, closure: Closure, site: Site) -> Step:
+    """Return what a helper makes of a call's arguments."""
+    judge = machine.judge
+    caller, undecided, steps = judge.caller, judge.undecided, machine.steps
+    scope = yield from _opened(machine, closure, site)
+    judge.caller = caller or site.at
+    result = yield from _enter(machine, Frame(closure), scope)
+    judge.caller, judge.undecided = caller, undecided or judge.undecided
+    machine.helper_steps += machine.steps - steps
+    return replace(result, if_true=_for_caller(machine, closure, site, result.if_true), if_false=())
+
+
+def _for_caller(machine: Machine, closure: Closure, site: Site, shown: Sequence[Proof]) -> tuple[Proof, ...]:
+    """Restate what a predicate shows of its parameters in terms of the caller's variables."""
+    if not shown:
+        return ()
+    names = [_identifier(machine, machine.grammar.parameter(code)) for code in closure.form.parameters]
+    passed = dict(zip([name for name in names if name not in ("self", "cls")], site.arguments, strict=False))
+    places = {(name,): value.place for name, value in passed.items()}
+    return tuple(proof._replace(place=places.get(proof.place, ())) for proof in shown)  # type: ignore[arg-type]
+
+
+def call_back(machine: Machine, closure: Closure, arguments: Sequence[Value]) -> Step:
+    """Follow a function that a method such as `map` runs at once, and that may change the variables around it."""
+    if not closure.name:
+        machine.waiting.pop(closure.form.at, None)
+    outer = machine.scope
+    scope = Scope(outer)
+    for position, code in enumerate(closure.form.parameters):
+        value = arguments[position] if position < len(arguments) else HARMLESS
+        yield from machine.within(scope, bind(machine, machine.grammar.parameter(code).target, value, closure.form.at))
+    own = set(scope.variables)
+    result = yield from _enter(machine, Frame(closure), scope)
+    changes = Scope(outer)
+    changes.variables = {
+        name: value for name, value in scope.variables.items() if name not in own and outer.find(name)[0]
+    }
+    outer.rejoin([changes, Scope(outer)])
+    return result

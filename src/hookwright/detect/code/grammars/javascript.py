@@ -1,0 +1,170 @@
+"""JavaScript, TypeScript and JSX."""
+
+from __future__ import annotations
+
+import re
+
+from ast_grep_py import SgNode
+
+from hookwright.detect.code import forms
+from hookwright.detect.code.forms import Code
+from hookwright.detect.code.grammars import common
+from hookwright.detect.code.grammars.common import Grammar, first, last, of_kind, parts, text_of
+from hookwright.detect.code.names import module_name
+
+_LITERAL_UNION = r"""\|?\s*(?:(?:"[^"]*"|'[^']*')\s*\|?\s*)+"""
+
+
+def _call(node: SgNode) -> Code:
+    callee, arguments = node.field("function"), node.field("arguments")
+    if arguments is not None and arguments.kind() == "template_string":
+        return forms.Call(forms.Member(callee, "`"), [arguments], node)
+    return forms.Call(callee, parts(arguments), node)
+
+
+def _key(node: SgNode | None) -> Code:
+    return forms.Constant(node.text()) if node and node.kind() == "property_identifier" else node
+
+
+def _pair(node: SgNode) -> Code:
+    return forms.Pair(_key(node.field("key")), node.field("value"), node)
+
+
+def _shorthand(node: SgNode) -> Code:
+    return forms.Pair(forms.Constant(node.text()), forms.Name(node.text()), node)
+
+
+def _shorthand_with_default(node: SgNode) -> Code:
+    identifier = text_of(node.field("left"))
+    return forms.Pair(forms.Constant(identifier), forms.Assign(forms.Name(identifier), node.field("right"), node), node)
+
+
+def _object(node: SgNode) -> Code:
+    return forms.Collection(
+        [_method(part) if part.kind() == "method_definition" else part for part in parts(node)], True
+    )
+
+
+def _method(node: SgNode) -> Code:
+    """An object's method is its entry, and declares no variable."""
+    unnamed = forms.Function("", parts(node.field("parameters")), node.field("body"), node)
+    return forms.Pair(_key(node.field("name")), unnamed, node)
+
+
+def _attribute(node: SgNode) -> Code:
+    key, *value = parts(node)
+    return forms.Pair(forms.Constant(key.text()), value[0] if value else forms.Constant(True), node)
+
+
+def _field(node: SgNode) -> Code:
+    value = node.field("value")
+    return value and forms.Assign(forms.Name(text_of(node.field("name") or node.field("property"))), value, node)
+
+
+def _for_in(node: SgNode) -> Code:
+    over: Code = node.field("right")
+    if text_of(node.field("operator")) == "in":
+        over = forms.Call(forms.Member(forms.Name("Object"), "keys"), [over], node)
+    return forms.Loop(node.field("body"), node, node.field("left"), over)
+
+
+def _switch(node: SgNode) -> Code:
+    return forms.Switch(node.field("value"), [common.labelled_case(case) for case in parts(node.field("body"))])
+
+
+def _arrow(node: SgNode) -> Code:
+    lone, body = node.field("parameter"), node.field("body")
+    is_expression = body is not None and body.kind() != "statement_block"
+    return forms.Function(
+        "", [lone] if lone else parts(node.field("parameters")), body, node, yields_last=is_expression
+    )
+
+
+def _import(node: SgNode) -> Code:
+    module = module_name(text_of(node.field("source")))
+    names = {}
+    for clause in of_kind(node, "import_require_clause"):
+        names[text_of(clause.child(0))] = module_name(text_of(clause.field("source")))
+    for clause in of_kind(node, "import_clause"):
+        for part in parts(clause):
+            if part.kind() != "named_imports":
+                names[part.text().split()[-1]] = module
+            for specifier in of_kind(part, "import_specifier"):
+                exported = text_of(specifier.field("name"))
+                local = text_of(specifier.field("alias")) or exported
+                names[local] = module if exported == "default" else f"{module}.{exported}"
+    return forms.Import(names)
+
+
+def _type_alias(node: SgNode) -> Code:
+    if re.fullmatch(_LITERAL_UNION, text_of(node.field("value"))):
+        return forms.Class(text_of(node.field("name")), None, enumerates=True)
+    return None
+
+
+def _parameter(node: SgNode) -> forms.Parameter:
+    target = node.field("pattern") or node
+    declared = text_of(node.field("type")).lstrip(": ")
+    if declared.startswith(("{", "(")):
+        declared = ""
+    elif re.fullmatch(_LITERAL_UNION, declared):
+        declared = "Literal"
+    markers = common.markers_in(" ".join(decorator.text() for decorator in of_kind(node, "decorator")))
+    return forms.Parameter(target, declared, markers, variadic=target.kind() == "rest_pattern")
+
+
+GRAMMAR = Grammar(
+    readers=common.table(
+        {
+            "statement_block class_body lexical_declaration variable_declaration sequence_expression": common.block,
+            "expression_statement parenthesized_expression await_expression template_substitution": first,
+            "as_expression satisfies_expression non_null_expression computed_property_name jsx_expression": first,
+            "else_clause type_assertion labeled_statement export_statement": last,
+            "identifier this import": common.name,
+            "true": common.fixed(True),
+            "false": common.fixed(False),
+            "null undefined": common.fixed(None),
+            "number": common.number,
+            "string": common.quoted,
+            "regex": common.verbatim,
+            "template_string": lambda node: common.template(parts(node), ["string_fragment", "escape_sequence"]),
+            "member_expression": common.member("object", "property"),
+            "subscript_expression": common.index("object", "index"),
+            "call_expression": _call,
+            "new_expression": common.call("constructor"),
+            "pair pair_pattern": _pair,
+            "shorthand_property_identifier shorthand_property_identifier_pattern": _shorthand,
+            "object_assignment_pattern": _shorthand_with_default,
+            "spread_element rest_pattern": common.spread,
+            "array array_pattern": common.sequence,
+            "object object_pattern": _object,
+            "jsx_attribute": _attribute,
+            "binary_expression": common.binary,
+            "unary_expression": common.unary,
+            "update_expression": common.increment,
+            "assignment_expression augmented_assignment_expression assignment_pattern": common.assignment,
+            "variable_declarator": lambda node: forms.Assign(node.field("name"), node.field("value"), node),
+            "field_definition public_field_definition": _field,
+            "if_statement ternary_expression": common.choice,
+            "for_statement while_statement do_statement": common.repetition,
+            "for_in_statement": _for_in,
+            "switch_statement": _switch,
+            "try_statement": common.attempt,
+            "return_statement": common.leave("return"),
+            "throw_statement": common.leave("raise"),
+            "break_statement": common.leave("break"),
+            "continue_statement": common.leave("continue"),
+            "import_statement": _import,
+            "function_declaration function_expression method_definition": common.function,
+            "generator_function generator_function_declaration": common.function,
+            "arrow_function": _arrow,
+            "class class_declaration abstract_class_declaration": common.definition,
+            "enum_declaration": common.enumeration,
+            "type_alias_declaration": _type_alias,
+            "interface_declaration ambient_declaration type_arguments jsx_closing_element jsx_text": common.nothing,
+        }
+    ),
+    read_parameter=_parameter,
+    assigns_outwards=True,
+    hoists=True,
+)

@@ -1,0 +1,161 @@
+"""PHP. A variable's name keeps its `$`, which sets it apart from a function of the same name."""
+
+from __future__ import annotations
+
+from ast_grep_py import SgNode
+
+from hookwright.detect.code import forms
+from hookwright.detect.code.forms import Code
+from hookwright.detect.code.grammars import common
+from hookwright.detect.code.grammars.common import Grammar, first, last, of_kind, parts, text_of
+from hookwright.detect.code.names import last_part, module_name
+
+_NUMERIC_CASTS = ("int", "integer", "float", "double", "bool", "boolean")
+
+
+def _string(node: SgNode) -> Code:
+    pieces = node.field("value") if node.kind() == "heredoc" else node
+    return common.template(parts(pieces), ("string_content", "escape_sequence"))
+
+
+def _method_call(node: SgNode) -> Code:
+    method = forms.Member(node.field("object") or node.field("scope"), text_of(node.field("name")))
+    return forms.Call(method, parts(node.field("arguments")), node)
+
+
+def _creation(node: SgNode) -> Code:
+    return forms.Call(first(node), [part for given in of_kind(node, "arguments") for part in parts(given)], node)
+
+
+def _argument(node: SgNode) -> Code:
+    keyword = node.field("name")
+    return forms.Pair(forms.Constant(keyword.text()), last(node), node) if keyword else last(node)
+
+
+def _entry(node: SgNode) -> Code:
+    return forms.Pair(first(node), last(node), node) if len(parts(node)) == 2 else first(node)
+
+
+def _subscript(node: SgNode) -> Code:
+    owner, *key = parts(node)
+    return forms.Index(owner, key[0] if key else None)
+
+
+def _cast(node: SgNode) -> Code:
+    value = node.field("value")
+    return forms.Block([value, None]) if text_of(node.field("type")).lower() in _NUMERIC_CASTS else value
+
+
+def _conditional(node: SgNode) -> Code:
+    condition, then, otherwise = node.field("condition"), node.field("body"), node.field("alternative")
+    return forms.Choice(condition, then, otherwise) if then else forms.Operation("or", condition, otherwise)
+
+
+def _foreach(node: SgNode) -> Code:
+    if len(parts(node)) < 2:
+        return None
+    over, target, *body = parts(node)
+    if target.kind() != "pair":
+        return forms.Loop(forms.Block(body), node, target, over)
+    return forms.Loop(
+        forms.Block(body), node, common.sequence(target), forms.Call(forms.Member(over, "entries"), [], node)
+    )
+
+
+def _switch(node: SgNode) -> Code:
+    return forms.Switch(node.field("condition"), [common.labelled_case(case) for case in parts(node.field("body"))])
+
+
+def _match(node: SgNode) -> Code:
+    arms = parts(node.field("body"))
+    cases = [forms.Case(parts(arm.field("conditional_expressions")), arm.field("return_expression")) for arm in arms]
+    return forms.Switch(node.field("condition"), cases, breakable=False)
+
+
+def _statement(node: SgNode) -> Code:
+    """An expression after `<?=` is printed."""
+    before = node.prev()
+    if before is not None and before.kind() in ("php_tag", "text_interpolation") and before.text().endswith("<?="):
+        return common.construct("echo", node, first(node))
+    return first(node)
+
+
+def _use(node: SgNode) -> Code:
+    names = {}
+    for clause in of_kind(node, "namespace_use_clause"):
+        full, _, alias = clause.text().lstrip("\\").partition(" as ")
+        names[alias or last_part(module_name(full))] = module_name(full)
+    return forms.Import(names)
+
+
+def _property(node: SgNode) -> Code:
+    default = node.field("default_value")
+    return default and forms.Assign(forms.Name(text_of(node.field("name")).lstrip("$")), default, node)
+
+
+def _parameter(node: SgNode) -> forms.Parameter:
+    return forms.Parameter(node.field("name"), text_of(node.field("type")), variadic=node.kind().startswith("variadic"))
+
+
+GRAMMAR = Grammar(
+    readers=common.table(
+        {
+            "compound_statement colon_block declaration_list const_declaration property_declaration": common.block,
+            "namespace_definition": common.inner("body"),
+            "expression_statement": _statement,
+            "parenthesized_expression error_suppression_expression by_ref": first,
+            "variable_name name": common.name,
+            "relative_scope": lambda _node: forms.Name("$this"),
+            "qualified_name": lambda node: forms.Name(module_name(node.text().lstrip("\\"))),
+            "boolean": lambda node: forms.Constant(node.text().lower() == "true"),
+            "null": common.fixed(None),
+            "integer float": common.number,
+            "string": common.quoted,
+            "nowdoc": common.verbatim,
+            "encapsed_string heredoc": _string,
+            "member_access_expression nullsafe_member_access_expression": common.member("object", "name"),
+            "class_constant_access_expression": lambda node: forms.Member(first(node), text_of(parts(node)[-1])),
+            "subscript_expression": _subscript,
+            "function_call_expression": common.call("function"),
+            "member_call_expression nullsafe_member_call_expression scoped_call_expression": _method_call,
+            "object_creation_expression": _creation,
+            "argument": _argument,
+            "variadic_unpacking": common.spread,
+            "array_creation_expression list_literal": common.sequence,
+            "array_element_initializer": _entry,
+            "sequence_expression": lambda node: forms.Text(parts(node)),
+            "echo_statement print_intrinsic": lambda node: common.construct("echo", node, first(node)),
+            "include_expression include_once_expression require_expression require_once_expression": lambda node: (
+                common.construct("include", node, first(node))
+            ),
+            "shell_command_expression": lambda node: common.construct("backticks", node, _string(node)),
+            "binary_expression": common.binary,
+            "unary_op_expression": common.unary,
+            "update_expression": common.increment,
+            "cast_expression": _cast,
+            "conditional_expression": _conditional,
+            "assignment_expression augmented_assignment_expression": common.assignment,
+            "const_element": lambda node: forms.Assign(first(node), last(node), node),
+            "property_element": _property,
+            "if_statement": common.chained_choice("body"),
+            "for_statement while_statement do_statement": common.repetition,
+            "foreach_statement": _foreach,
+            "switch_statement": _switch,
+            "match_expression": _match,
+            "try_statement": common.attempt,
+            "return_statement": common.leave("return"),
+            "throw_expression exit_statement": common.leave("raise"),
+            "break_statement": common.leave("break"),
+            "continue_statement": common.leave("continue"),
+            "namespace_use_declaration": _use,
+            "function_definition method_declaration anonymous_function": common.function,
+            "arrow_function": lambda node: common.function(node, yields_last=True),
+            "class_declaration trait_declaration": common.definition,
+            "enum_declaration": common.enumeration,
+            "text text_interpolation php_tag": common.nothing,
+        }
+    ),
+    read_parameter=_parameter,
+    this="$this",
+    hoists=True,
+)

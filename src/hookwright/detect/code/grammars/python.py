@@ -1,0 +1,174 @@
+"""Python."""
+
+from __future__ import annotations
+
+import re
+
+from ast_grep_py import SgNode
+
+from hookwright.detect.code import forms
+from hookwright.detect.code.forms import Code
+from hookwright.detect.code.grammars import common
+from hookwright.detect.code.grammars.common import Grammar, first, last, of_kind, parts, text_of
+from hookwright.detect.code.names import module_name
+
+
+def _string(node: SgNode) -> Code:
+    return common.template(node.named_children()[1:-1], ["string_content"])
+
+
+def _call(node: SgNode) -> Code:
+    arguments = node.field("arguments")
+    lone_generator = arguments is not None and arguments.kind() == "generator_expression"
+    return forms.Call(node.field("function"), [arguments] if lone_generator else parts(arguments), node)
+
+
+def _comparison(node: SgNode) -> Code:
+    operands = parts(node)
+    if len(operands) != 2:
+        return forms.Block([*operands, None])
+    operator = " ".join(" ".join(token.text() for token in node.field_children("operators")).split())
+    return forms.Operation(operator, *operands)
+
+
+def _conditional(node: SgNode) -> Code:
+    operands = parts(node)
+    return forms.Choice(operands[1], operands[0], operands[2]) if len(operands) == 3 else forms.Opaque(operands)
+
+
+def _assignment(node: SgNode) -> Code:
+    if node.field("right") is None:  # A field that is only declared.
+        return None
+    return common.assignment(node)
+
+
+def _comprehension(node: SgNode) -> Code:
+    body: Code = node.field("body")
+    for clause in reversed(of_kind(node, "for_in_clause", "if_clause")):
+        if clause.kind() == "if_clause":
+            body = forms.Choice(first(clause), body)
+        else:
+            body = forms.Loop(body, clause, clause.field("left"), clause.field("right"))
+    return body
+
+
+def _for(node: SgNode) -> Code:
+    return forms.Block([common.each("left", "right")(node), forms.Choice(None, node.field("alternative"))])
+
+
+def _while(node: SgNode) -> Code:
+    return forms.Block([common.repetition(node), forms.Choice(None, node.field("alternative"))])
+
+
+def _match(node: SgNode) -> Code:
+    cases = []
+    captures: list[Code] = []
+    for clause in of_kind(node.field("body"), "case_clause"):
+        patterns = [first(pattern) for pattern in of_kind(clause, "case_pattern")]
+        tests = [test for pattern in patterns if isinstance(pattern, SgNode) for test in _alternatives(pattern)]
+        captures.append(clause.field("guard"))
+        cases.append(forms.Case(tests, clause.field("consequence")))
+    return forms.Block([*captures, forms.Switch(node.field("subject"), cases, breakable=False)])
+
+
+def _alternatives(pattern: SgNode) -> list[SgNode]:
+    return parts(pattern) if pattern.kind() == "union_pattern" else [pattern]
+
+
+def _dotted(node: SgNode) -> Code:
+    owner, *attributes = node.text().split(".")
+    code: Code = forms.Name(owner)
+    for attribute in attributes:
+        code = forms.Member(code, attribute)
+    return code
+
+
+def _import(node: SgNode) -> Code:
+    module = module_name(text_of(node.field("module_name")))
+    names = {"*": module} if of_kind(node, "wildcard_import") else {}
+    for imported in node.field_children("name"):
+        full, _, alias = " ".join(imported.text().split()).partition(" as ")
+        if module:
+            names[alias or full] = f"{module.rstrip('.')}.{full}"
+        else:
+            names[alias or full.partition(".")[0]] = full if alias else full.partition(".")[0]
+    return forms.Import(names)
+
+
+def _decorated(node: SgNode) -> Code:
+    defined = node.field("definition")
+    if defined is None or defined.kind() != "function_definition":
+        return defined
+    return common.function(defined, of_kind(node, "decorator"))
+
+
+def _class(node: SgNode) -> Code:
+    return common.enumeration(node) if "Enum" in text_of(node.field("superclasses")) else common.definition(node)
+
+
+def _parameter(node: SgNode) -> forms.Parameter:
+    target = node if node.kind() == "identifier" else node.field("name") or first(node)
+    declared = text_of(node.field("type"))
+    markers = re.findall(r"(\w+)\(", f"{declared} {text_of(node.field('value'))}")
+    declared = declared.partition(",")[0] if declared.startswith("Annotated[") else declared
+    return forms.Parameter(target, declared, markers, variadic=node.text().startswith("*"))
+
+
+GRAMMAR = Grammar(
+    readers=common.table(
+        {
+            "block with_statement with_clause": common.block,
+            "expression_statement": lambda node: first(node) if node.child(1) is None else common.block(node),
+            "parenthesized_expression await with_item as_pattern_target": first,
+            "else_clause": last,
+            "identifier": common.name,
+            "dotted_name": _dotted,
+            "true": common.fixed(True),
+            "false": common.fixed(False),
+            "none": common.fixed(None),
+            "integer float": common.number,
+            "string": _string,
+            "interpolation": common.inner("expression"),
+            "concatenated_string": lambda node: forms.Text(parts(node)),
+            "attribute": common.member("object", "attribute"),
+            "subscript": common.index("value", "subscript"),
+            "call": _call,
+            "keyword_argument": lambda node: forms.Pair(
+                forms.Constant(text_of(node.field("name"))), node.field("value"), node
+            ),
+            "pair": lambda node: forms.Pair(node.field("key"), node.field("value"), node),
+            "list_splat dictionary_splat list_splat_pattern dictionary_splat_pattern": common.spread,
+            "list tuple set expression_list pattern_list tuple_pattern list_pattern": common.sequence,
+            "dictionary": common.mapping,
+            "list_comprehension set_comprehension dictionary_comprehension generator_expression": _comprehension,
+            "binary_operator boolean_operator": common.binary,
+            "unary_operator not_operator": common.unary,
+            "comparison_operator": _comparison,
+            "conditional_expression": _conditional,
+            "assignment augmented_assignment": _assignment,
+            "named_expression": lambda node: forms.Assign(node.field("name"), node.field("value"), node),
+            "as_pattern": lambda node: forms.Assign(node.field("alias"), first(node), node),
+            "if_statement": common.chained_choice("consequence"),
+            "assert_statement": lambda node: forms.Choice(first(node), None, forms.Exit("raise")),
+            "for_statement": _for,
+            "while_statement": _while,
+            "match_statement": _match,
+            "try_statement": common.attempt,
+            "return_statement": common.leave("return"),
+            "raise_statement": common.leave("raise"),
+            "break_statement": common.leave("break"),
+            "continue_statement": common.leave("continue"),
+            "yield": lambda node: forms.Choice(None, forms.Exit("return", first(node))),
+            "import_statement import_from_statement": _import,
+            "future_import_statement global_statement nonlocal_statement": common.nothing,
+            "function_definition": common.function,
+            "lambda": lambda node: common.function(node, yields_last=True),
+            "decorated_definition": _decorated,
+            "class_definition": _class,
+        }
+    ),
+    read_parameter=_parameter,
+    this="self",
+    overloads_operators=True,
+    iterates_keys=True,
+)

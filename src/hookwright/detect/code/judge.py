@@ -1,0 +1,119 @@
+"""Decides whether the values that reach a sink make a finding."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from hookwright.detect import syntax
+from hookwright.detect.code.catalogue import Catalogue, Entry
+from hookwright.detect.code.names import last_part
+from hookwright.detect.code.sites import Site
+from hookwright.detect.code.values import Origin, Origins, Value, is_built
+from hookwright.model.finding import Finding
+from hookwright.rules.code import CodeRule, Resemblance, Sink, Use
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+
+class _Hit(NamedTuple):
+    rule: CodeRule
+    name: str
+    at: SgNode
+    labels: frozenset[str] = frozenset()
+    advisory: bool = False
+
+
+class Judge:
+    def __init__(self, catalogue: Catalogue, text: str) -> None:
+        self._catalogue = catalogue
+        self._text = text
+        self._applies: dict[int, bool] = {}
+        self._hits: dict[tuple[str, SgNode, SgNode | None], _Hit] = {}
+        self._weak: dict[str, _Hit] = {}
+        self.caller: SgNode | None = None
+        """While a helper is followed: the call that led into it."""
+        self.undecided = False
+        """A sink was given a value which is acceptable as far as we know, but which a caller could make harmful."""
+
+    def check(self, use: Use, site: Site) -> Origins:
+        """Record the findings at a site. Return the origins to add to its result if it is a weak generator."""
+        weak = []
+        for entry in self._catalogue.sinks[use].lookup(*site.names):
+            rule, sink = entry
+            if not self._in_force(sink) or not site.meets(sink.when) or any(map(site.holds, sink.unless)):
+                continue
+            hit = _Hit(rule, last_part(site.names[0]), site.at)
+            if sink.needs == "nothing":
+                self._record(hit)
+            elif sink.needs == "secret":
+                label = f"{rule.id} {hash(site.at)}"
+                self._weak[label] = hit
+                weak.append(Origin(label, "weak"))
+            else:
+                self._check_values(entry, site, hit)
+        return frozenset(weak)
+
+    @property
+    def tracks_weak(self) -> bool:
+        return bool(self._weak)
+
+    def _in_force(self, sink: Sink) -> bool:
+        if id(sink) not in self._applies:
+            self._applies[id(sink)] = self._catalogue.applies(sink, self._text)
+        return self._applies[id(sink)]
+
+    def _check_values(self, entry: Entry, site: Site, hit: _Hit) -> None:
+        rule, sink = entry
+        for given in site.select(sink.argument):
+            value = given.items[0] if given.shape == "list" and given.items else given
+            if value.shape == "mapping":
+                continue
+            unsafe = [o for o in value.origins if o.kind != "weak" and o.safe_for.isdisjoint((rule.cwe, rule.id))]
+            harmful = self._harmful(sink, value, unsafe)
+            if harmful:
+                indirect = sink.needs == "request" and all(origin.kind == "relayed" for origin in harmful)
+                self._record(hit._replace(labels=frozenset(origin.label for origin in harmful), advisory=indirect))
+            elif unsafe and not value.text:
+                self.undecided = True
+
+    def _harmful(self, sink: Sink, value: Value, unsafe: list[Origin]) -> list[Origin]:
+        if sink.resembles and not self._resembles(sink.resembles, value.text):
+            return []
+        if sink.needs == "unsafe" or (sink.needs == "built" and is_built(value)):
+            return unsafe
+        counts_relayed = sink.needs == "request" and (is_built(value) or not sink.direct)
+        return [o for o in unsafe if o.kind == "request" or (o.kind == "relayed" and counts_relayed)]
+
+    def _resembles(self, what: Resemblance, text: str) -> bool:
+        return bool(re.search(self._catalogue.vocabulary.resembles[what].pattern, text))
+
+    def note_purpose(self, origins: Origins, words: Iterable[object]) -> None:
+        """Report the weak generators behind a value, if the words around its use say that it guards something."""
+        labels = [origin.label for origin in origins if origin.kind == "weak"] if self._weak else []
+        if not labels:
+            return
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", " ".join(map(str, words))).lower()
+        if self._resembles("secret", spaced):
+            for label in labels:
+                hit = self._weak[label]
+                self._hits[hit.rule.id, hit.at, None] = hit
+
+    def _record(self, hit: _Hit) -> None:
+        key = hit.rule.id, hit.at, self.caller
+        if earlier := self._hits.get(key):
+            hit = hit._replace(labels=hit.labels | earlier.labels, advisory=hit.advisory and earlier.advisory)
+        self._hits[key] = hit
+
+    def findings(self) -> list[Finding]:
+        """A sink that is harmful only through what a caller passes is reported at that call."""
+        found = {}
+        for (rule_id, at, caller), hit in self._hits.items():
+            if caller is None or (rule_id, at, None) not in self._hits:
+                start, end = syntax.span(caller or at)
+                identity = " ".join([hit.name, *sorted(hit.labels)])
+                advisory = hit.advisory or hit.rule.advisory
+                found[rule_id, start, identity] = Finding(hit.rule, start, end, identity, advisory=advisory)
+        return list(found.values())

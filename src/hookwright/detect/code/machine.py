@@ -1,0 +1,141 @@
+"""The state of one file's analysis, and the loop that drives it.
+
+A handler asks for the value of a piece of code by yielding it. The loop keeps the waiting handlers on a list, so no
+depth of nesting can exhaust Python's stack.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Generator, Hashable, Mapping
+from functools import cached_property
+from types import GeneratorType
+from typing import Any, TypeAlias
+
+from ast_grep_py import SgNode
+from msgspec import Struct
+
+from hookwright.detect.code.catalogue import Catalogue, Meaning
+from hookwright.detect.code.forms import Code, Form, Function
+from hookwright.detect.code.grammars.common import Grammar
+from hookwright.detect.code.judge import Judge
+from hookwright.detect.code.scopes import Scope
+from hookwright.detect.code.values import HARMLESS, Value
+from hookwright.model.finding import UninspectableError
+
+MAX_STEPS = 1_000_000
+
+Step: TypeAlias = Generator["Code | Step", Value, Value]
+Handler: TypeAlias = Callable[["Machine", Any], "Value | Step"]
+
+_CHANGED = (
+    r"(?m)(?:^[ \t]+|[;{)] ?|=> ?)(?:this\.|self\.|\$this->)?(@?\w+)"
+    r"(?:(?:\.\w+|\[[^\]\n]{0,80}\]) ?\+?=(?![=>])|\.(?:push|append|add|put|set|extend|update|insert|unshift)\(%s)"
+    r"""(?! ?(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|\d+|true|false|null)[;)\n])"""
+)
+
+
+class Definition(Struct):
+    """A class of this file."""
+
+    name: str
+    enumerates: bool
+    instance: Value = HARMLESS
+    constructed: bool = False
+
+
+class Closure(Struct):
+    """A function of this file, with the variables that it can see."""
+
+    form: Function
+    scope: Scope
+    owner: Definition | None
+    text: str
+    name: str
+
+
+class Frame(Struct):
+    """The function that is being followed."""
+
+    closure: Closure | None = None
+    handles_requests: bool = False
+    returned: list[Value] = []
+    jumps: list[tuple[Scope, list[Scope], bool]] = []
+    """For each open loop or switch: where it began, the paths that jumped to its end, and whether it is a loop."""
+
+
+class Machine:
+    def __init__(
+        self, text: str, grammar: Grammar, catalogue: Catalogue, triggers: set[bytes], handlers: Mapping[type, Handler]
+    ) -> None:
+        self.text = text
+        self.grammar = grammar
+        self.catalogue = catalogue
+        self.triggers = triggers
+        self.judge = Judge(catalogue, text)
+        self.scope = Scope()
+        self.frames = [Frame()]
+        self.owner: Definition | None = None
+        """The class whose body is being read."""
+        self.waiting: dict[SgNode, Closure] = {}
+        """Functions to judge once the code around them has been read."""
+        self.open_modules: list[str] = []
+        self.steps = 0
+        self.helper_steps = 0
+        self._handlers = handlers
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+    def read(self, code: Code) -> Form:
+        return self.grammar.read(code)
+
+    def meanings(self, *names: str) -> tuple[Meaning, ...]:
+        return self.catalogue.meanings.lookup(*names)
+
+    def may_reach_sink(self, text: str) -> bool:
+        return not self.triggers.isdisjoint(self.catalogue.words(text))
+
+    @cached_property
+    def changed_names(self) -> frozenset[str]:
+        """The variables and fields that some function may change, which the others cannot take for constants."""
+        rebinding = r"| ?[+|?]{0,2}=(?![=>])" if self.grammar.assigns_outwards else ""
+        declared = re.findall(r"\b(?:global|nonlocal) ([\w, ]+)", self.text)
+        shared = [name.strip() for names in declared for name in names.split(",")]
+        return frozenset(re.findall(_CHANGED % rebinding, self.text) + shared)
+
+    @cached_property
+    def field_writes(self) -> Counter[Hashable]:
+        """How many assignments the file has to each field, of whatever object."""
+        return Counter(re.findall(r"(?:\.|->)(#?\w+)(?:: [\w\[\]| ]{1,60})? ?[+.]?=(?![=>])", self.text))
+
+    def run(self, step: Step) -> None:
+        waiting = [step]
+        value: Any = None
+        while waiting:
+            try:
+                wanted = waiting[-1].send(value)
+            except StopIteration as finished:
+                waiting.pop()
+                value = finished.value
+                continue
+            value = wanted if isinstance(wanted, GeneratorType) else self._start(wanted)  # type: ignore[arg-type]
+            if isinstance(value, GeneratorType):
+                waiting.append(value)
+                value = None
+
+    def _start(self, code: Code) -> Value | Step:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise UninspectableError("the code is too large to follow")
+        form = self.grammar.read(code)
+        return self._handlers[type(form)](self, form)
+
+    def within(self, scope: Scope, code: Code | Step) -> Step:
+        """Follow some code on another path."""
+        outer, self.scope = self.scope, scope
+        value = yield code
+        self.scope = outer
+        return value

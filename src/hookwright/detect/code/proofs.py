@@ -1,0 +1,88 @@
+"""What a test shows of the value that it tests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from hookwright.detect.code.sites import Site
+from hookwright.detect.code.values import HARMLESS, VARIES, Proof, Value, Weaknesses, from_request
+from hookwright.rules.code import Guard, Vocabulary
+
+_ALLOW_LIST = r"(?i)allow|white_?list|permit|valid|known|supported|safe|trusted|choices|sortable"
+_LOCATING = frozenset({"netloc", "hostname", "host", "origin", "Host", "Hostname()", "getHost()", "parent", "parents"})
+_LOCATING_CALLS = r"\.(?:commonpath|commonprefix|dirname)\(\)$"
+_LOCATION: Weaknesses = frozenset({22, 601})
+_ADMITS_ANYTHING = r"(?<!\\)\.[*+{]|\[\^|\\[SWD]"
+
+
+def _proof(subject: Value, weaknesses: Iterable[int | str] = ()) -> tuple[Proof, ...]:
+    weaknesses = frozenset(weaknesses)
+    if not subject.origins:
+        return ()
+    locates = subject.name.rpartition(".")[2] in _LOCATING or re.search(_LOCATING_CALLS, subject.name)
+    labels = frozenset(origin.label for origin in subject.origins if origin.kind in ("request", "relayed"))
+    if weaknesses:
+        return (Proof(subject.place, weaknesses, labels),)
+    return (Proof((), _LOCATION, labels), Proof(subject.place)) if locates else (Proof(subject.place),)
+
+
+def negated(test: Value) -> Value:
+    known = truth(test)
+    return Value(constant=VARIES if known is None else not known, if_true=test.if_false, if_false=test.if_true)
+
+
+def truth(value: Value) -> bool | None:
+    """Return what a value counts as in a test, if that is known and the languages agree on it."""
+    if value.constant is None or isinstance(value.constant, bool):
+        return bool(value.constant)
+    return None if value.constant is VARIES or value.constant in (0, "", "0") else True
+
+
+def equality(left: Value, right: Value) -> Value:
+    for subject, other in ((left, right), (right, left)):
+        if (subject.if_true or subject.if_false) and other.constant is not VARIES:
+            return negated(subject) if other.constant in (None, False, -1) else subject
+        if subject.origins and not from_request(other):
+            proofs = _proof(subject)
+            if other.origins:
+                proofs = tuple(proof for proof in proofs if proof.labels)
+            if proofs:
+                return Value(if_true=proofs)
+    return HARMLESS
+
+
+def membership(container: Value, item: Value, vocabulary: Vocabulary) -> Value:
+    """An item of an allow-list is safe, and so is a text without the characters that an attack needs."""
+    if isinstance(item.constant, str) and container.origins:
+        absent = [marker.cwe for marker in vocabulary.harmless_without if re.search(marker.pattern, item.constant)]
+        return Value(if_false=_proof(container, absent[0]) if absent else ())
+    if from_request(container):
+        return Value(if_true=tuple(proof for proof in _proof(container) if proof.labels))
+    fixed_keys = container.shape == "mapping" and container.items and not container.rest
+    named = re.search(_ALLOW_LIST, f"{container.name} {container.place[-1:]}")
+    return Value(if_true=_proof(item)) if not container.origins or fixed_keys or named else HARMLESS
+
+
+def guarded(guard: Guard, site: Site) -> Value:
+    if guard.pattern and not all(_is_strict(pattern, guard.anchored) for pattern in site.select(guard.pattern)):
+        return HARMLESS
+    proofs = tuple(proof for subject in site.select(guard.subject) for proof in _proof(subject, guard.cwe))
+    return Value(if_true=proofs)
+
+
+def _is_strict(pattern: Value, anchored: bool) -> bool:
+    """A pattern that we cannot see gets the benefit of the doubt."""
+    if not pattern.text:
+        return not from_request(pattern)
+    return not re.search(_ADMITS_ANYTHING, pattern.text) and (anchored or bool(re.search(r"\$|\\[zZ]", pattern.text)))
+
+
+def shared(first: tuple[Proof, ...], second: tuple[Proof, ...]) -> tuple[Proof, ...]:
+    """Return what holds whichever of two tests passed."""
+    return tuple(
+        ours if ours.weaknesses else theirs
+        for ours in first
+        for theirs in second
+        if ours.place == theirs.place and (ours == theirs or not (ours.weaknesses and theirs.weaknesses))
+    )[: len(first)]

@@ -1,0 +1,137 @@
+"""Control flow. Code that cannot be reached is still judged, but has no effect on what follows."""
+
+from __future__ import annotations
+
+from hookwright.detect.code import forms, proofs, values
+from hookwright.detect.code.expressions import bind
+from hookwright.detect.code.machine import Machine, Step
+from hookwright.detect.code.scopes import Scope
+from hookwright.detect.code.sites import Site
+from hookwright.detect.code.values import HARMLESS, VARIES, Value
+
+MAX_REPEATED_LOOP_DEPTH = 3
+
+
+def block(_machine: Machine, form: forms.Block) -> Step:
+    value = HARMLESS
+    for part in form.parts:
+        value = yield part
+    return value
+
+
+def choice(machine: Machine, form: forms.Choice) -> Step:
+    test = yield form.condition
+    known = proofs.truth(test)
+    branches, results = [], []
+    for outcome, code in ((True, form.then), (False, form.otherwise)):
+        branch = Scope(machine.scope)
+        possible = known in (None, outcome)
+        branch.unreachable |= not possible
+        branch.assume(test.if_true if outcome else test.if_false)
+        value = HARMLESS if code is None else (yield from machine.within(branch, code))
+        if possible:
+            branches.append(branch)
+            results += [value] if code is not None and not branch.ended else []
+    machine.scope.rejoin(branches)
+    return values.any_of(results)
+
+
+def switch(machine: Machine, form: forms.Switch) -> Step:
+    subject = yield form.subject
+    outer = machine.scope
+    finished: list[Scope] = []
+    results = []
+    if form.breakable:
+        machine.frame.jumps.append((outer, finished, False))
+    fallen: list[Scope] = []
+    settled = False
+    for case in form.cases:
+        tests = []
+        for test in case.tests:
+            tests.append((yield test))  # noqa: PERF401 (a comprehension cannot yield)
+        matches = _matches(subject, tests)
+        entries = [*fallen, *([] if settled or matches is False else [_entered(outer, subject, tests)])]
+        settled = settled or matches is True
+        branch = Scope(outer)
+        branch.rejoin(entries)
+        value = yield from machine.within(branch, case.body)
+        fallen = [branch] if case.falls_through and not branch.ended else []
+        if not (branch.ended or fallen):
+            finished.append(branch)
+            results.append(value)
+    if form.breakable:
+        machine.frame.jumps.pop()
+    exhaustive = settled or any(not case.tests for case in form.cases)
+    outer.rejoin([*finished, *fallen, *([] if exhaustive else [Scope(outer)])])
+    return values.any_of(results)
+
+
+def _matches(subject: Value, tests: list[Value]) -> bool | None:
+    if not tests or any(value.constant is VARIES for value in (subject, *tests)):
+        return None
+    return any(test.constant == subject.constant for test in tests)
+
+
+def _entered(outer: Scope, subject: Value, tests: list[Value]) -> Scope:
+    scope = Scope(outer)
+    if tests and not values.origins_of(tests):
+        scope.assume(proofs.equality(subject, HARMLESS).if_true)
+    return scope
+
+
+def loop(machine: Machine, form: forms.Loop) -> Step:
+    """Follow the body twice if it changes a variable, since one round can hand a value to the next."""
+    over = yield form.over
+    if over.shape == "mapping" and machine.grammar.iterates_keys:
+        over = values.keys_of(over)
+    outer = machine.scope
+    results = []
+    for _ in range(2):
+        body = Scope(outer)
+        jumped: list[Scope] = []
+        machine.frame.jumps.append((outer, jumped, True))
+        if form.target is not None:
+            yield from machine.within(body, bind(machine, form.target, values.element(over), form.at))
+        own = set(body.variables)
+        results.append((yield from machine.within(body, form.body)))
+        machine.frame.jumps.pop()
+        paths = [body, *jumped]
+        carried = any(name not in own and outer.find(name)[0] for path in paths for name in path.variables)
+        outer.rejoin([*paths, Scope(outer)])
+        if not carried or len(machine.frame.jumps) >= MAX_REPEATED_LOOP_DEPTH:
+            break
+    return values.repeated(values.any_of(results))
+
+
+def attempt(machine: Machine, form: forms.Try) -> Step:
+    outer = machine.scope
+    body = Scope(outer)
+    value = yield from machine.within(body, form.body)
+    interrupted = Scope(outer)
+    interrupted.variables = body.variables
+    branches = [body]
+    for handler in form.handlers:
+        branch = Scope(outer)
+        branch.rejoin([interrupted, Scope(outer)])
+        yield from machine.within(branch, handler)
+        branches.append(branch)
+    outer.rejoin(branches)
+    yield form.cleanup
+    return value
+
+
+def leave(machine: Machine, form: forms.Exit) -> Step:
+    value = yield form.value
+    frame, scope = machine.frame, machine.scope
+    if form.kind == "return":
+        if frame.handles_requests and form.at is not None:
+            machine.judge.check("call", Site(("return",), form.at, [value]))
+        if scope.live:
+            frame.returned.append(value)
+    elif form.kind != "raise" and scope.live:
+        for start, jumped, is_loop in reversed(frame.jumps):
+            if is_loop or form.kind == "break":
+                jumped.append(scope.since(start))
+                break
+    scope.ended = True
+    return HARMLESS

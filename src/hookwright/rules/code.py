@@ -1,0 +1,146 @@
+"""Rules for insecure code, and what the analysis knows of each language's libraries."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any, Literal, get_args
+
+import msgspec
+from msgspec import Struct, field
+
+from hookwright.model.finding import Rule
+from hookwright.rules.loader import read_data
+
+CodeLanguage = Literal["python", "javascript", "go", "java", "ruby", "php"]
+LANGUAGES: tuple[CodeLanguage, ...] = get_args(CodeLanguage)
+
+Use = Literal["call", "assign", "option", "mention"]
+USES: tuple[Use, ...] = get_args(Use)
+
+Resemblance = Literal["sql", "html", "xpath", "text", "secret"]
+Selector = tuple[int | str, ...]
+"""Which arguments: positions, keywords or option keys, `*`, `@receiver`, `@program`, `@script` or `@printed`."""
+
+MAX_WILDCARDS = 4
+_SEGMENT = r"(?:[^.{}\s]|\{[^.{}\s]*\})+"
+
+
+def _check_names(patterns: tuple[str, ...]) -> None:
+    for pattern in patterns:
+        if not re.fullmatch(rf"{_SEGMENT}(?:\.{_SEGMENT})*", pattern):
+            raise ValueError(f"{pattern!r} is not a dotted name; braces must be closed and hold no dot")
+        if pattern.replace("**", "*").count("*") > MAX_WILDCARDS:
+            raise ValueError(f"{pattern!r} has more than {MAX_WILDCARDS} wildcards")
+
+
+class Condition(Struct, frozen=True, forbid_unknown_fields=True):
+    """Holds if one of the arguments is a constant, or has a name, that fits one of the globs."""
+
+    argument: Selector
+    globs: tuple[str, ...] = field(name="is")
+
+
+class Sink(Struct, frozen=True, forbid_unknown_fields=True):
+    """A place where a value does harm. docs/code.md describes the fields."""
+
+    call: tuple[str, ...] = ()
+    assign: tuple[str, ...] = ()
+    option: tuple[str, ...] = ()
+    mention: tuple[str, ...] = ()
+    argument: Selector = (0,)
+    needs: Literal["unsafe", "built", "request", "secret", "nothing"] = "unsafe"
+    resembles: Resemblance | None = None
+    direct: bool = False
+    when: tuple[Condition, ...] = ()
+    unless: tuple[Condition, ...] = ()
+    file_has: tuple[str, ...] = ()
+    file_lacks: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not any(self.names(use) for use in USES):
+            raise ValueError(f"a sink needs one of: {', '.join(USES)}")
+
+    def names(self, use: Use) -> tuple[str, ...]:
+        names: tuple[str, ...] = getattr(self, use)
+        return names
+
+
+class CodeRule(Rule, frozen=True, kw_only=True):
+    language: CodeLanguage
+    sinks: tuple[Sink, ...] = field(name="sink")
+    sanitisers: tuple[str, ...] = ()
+    """Functions whose result is safe for this rule alone."""
+    advisory: bool = False
+    safe_form: str = ""
+    """What `instead` recommends, as code that passes every rule."""
+
+    def __post_init__(self) -> None:
+        if not self.sinks:
+            raise ValueError("a code rule needs at least one sink")
+        patterns = tuple(name for sink in self.sinks for use in USES for name in sink.names(use))
+        _check_names(patterns + self.sanitisers)
+        for pattern in patterns:
+            if not any("*" not in segment and re.search(r"\w", segment) for segment in pattern.split(".")):
+                raise ValueError(f"{pattern!r} needs one part that is a word without a wildcard")
+
+
+RULE_TYPE = CodeRule
+
+
+class Sanitiser(Struct, frozen=True, forbid_unknown_fields=True):
+    names: tuple[str, ...]
+    cwe: tuple[int | str, ...]
+    when: tuple[Condition, ...] = ()
+
+
+class Guard(Struct, frozen=True, forbid_unknown_fields=True):
+    """A test which, if it passes, shows its subject to be safe: for the given weaknesses, or else for all."""
+
+    names: tuple[str, ...]
+    subject: Selector = (0,)
+    cwe: tuple[int, ...] = ()
+    pattern: Selector = ()
+    """The regular expression that the subject is tested with. It must admit only plain characters."""
+    anchored: bool = False
+    """The function itself matches the whole subject."""
+    when: tuple[Condition, ...] = ()
+    raises: bool = False
+    """It passes by returning at all."""
+
+
+class Marker(Struct, frozen=True, forbid_unknown_fields=True):
+    """A piece of text that bears on some weaknesses."""
+
+    pattern: str
+    cwe: tuple[int, ...]
+
+
+class Resembling(Struct, frozen=True, forbid_unknown_fields=True):
+    pattern: str
+    hint: str = ""
+    """Found in every file that can build such a text."""
+
+
+class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
+    """What names mean in one language. data/code/vocabulary/shared.toml explains each part."""
+
+    request_words: frozenset[str]
+    roles: dict[str, tuple[str, ...]]
+    sanitiser: tuple[Sanitiser, ...]
+    guard: tuple[Guard, ...]
+    harmless_after: tuple[Marker, ...]
+    harmless_without: tuple[Marker, ...]
+    resembles: dict[Resemblance, Resembling]
+    spellings: dict[str, str] = {}
+
+
+@cache
+def load_vocabulary(language: CodeLanguage) -> Vocabulary:
+    """Return a language's own entries, followed by those that all languages share."""
+    own, shared = (read_data(f"code/vocabulary/{name}.toml") for name in (language, "shared"))
+    merged: dict[str, Any] = shared | own
+    merged["roles"] = {role: own["roles"].get(role, []) + names for role, names in shared["roles"].items()}
+    for part in ("sanitiser", "guard"):
+        merged[part] = own[part] + shared[part]
+    return msgspec.convert(merged, Vocabulary)
