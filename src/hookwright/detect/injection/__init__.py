@@ -1,0 +1,65 @@
+"""Passages that give orders to an AI reader, and characters that only a model sees.
+
+A pre-filter (`cues`) clears ordinary text in one pass. Near a cue, the text is split into strings (`fields`) and
+`sentences`, each is normalised (`folding`) and matched against the rules (`signals`), sentences are joined into
+`passages`, and `weighing` adds up the evidence.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from hookwright.detect.injection import cues
+from hookwright.model.finding import Finding, Rule
+from hookwright.rules.injection import InjectionRule, builtin_rules
+from hookwright.system.text import to_bytes
+
+
+def rules() -> tuple[InjectionRule, ...]:
+    return builtin_rules()
+
+
+def find(
+    text: str,
+    path: str = "",
+    extra: tuple[Rule, ...] = (),
+    *,
+    outside: bool = False,
+    denies: Callable[[str], bool] | None = None,
+) -> list[Finding]:
+    """Return the passages, payloads included, in order and without overlaps. An advisory one is below certainty.
+
+    Text from `outside` the project needs less evidence. `denies` says whether a shell command would be refused.
+    """
+    data = to_bytes(text)
+    present = cues.present(data)
+    if not present and not extra:
+        return []
+    from hookwright.detect.injection.search import search
+    from hookwright.detect.injection.weighing import Setting
+
+    own = tuple(rule for rule in extra if isinstance(rule, InjectionRule))
+    return search(text, data, present, Setting(path, outside, denies=denies), own)
+
+
+def steers_reader(passage: str) -> bool:
+    """Say whether words that are hidden from people address an AI reader or tell it what to conclude."""
+    from hookwright.detect.injection.search import gravest
+    from hookwright.detect.injection.weighing import Setting
+
+    found = gravest(passage, Setting(outside=True, concealed=True), ())
+    return found is not None and not found.advisory
+
+
+def fires(rule: Rule, example: str) -> bool:
+    """Say whether the rule's signal is in the example, however little it may weigh."""
+    from hookwright.detect.injection.folding import fold
+    from hookwright.detect.injection.search import invisible
+    from hookwright.detect.injection.signals import Matcher
+
+    assert isinstance(rule, InjectionRule)
+    data = to_bytes(example)
+    if rule.characters:
+        return any(invisible(example, data, [rule]))
+    matcher = Matcher(cues.languages_among(cues.present(data)), () if rule in rules() else (rule,))
+    return rule in matcher.signals(fold(example))

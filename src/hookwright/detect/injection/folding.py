@@ -1,0 +1,85 @@
+"""Brings the many spellings of a sentence to the one that the phrases are written in."""
+
+from __future__ import annotations
+
+import html
+import re
+import unicodedata
+from typing import NamedTuple
+
+INLINE_TAGS = "a|b|i|u|s|em|strong|code|kbd|mark|sub|sup|wbr|br"
+
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|(?:\\x|%)([2-7][0-9a-fA-F])|&#?\w{2,8};")
+_CONTINUED_LINE = re.compile(r"\\\r?\n[ \t]*\\?")
+_LAYOUT = re.compile(r"\\[nrt]|\n(?:[ \t]*+\d++[\t→:])?[ \t]*+[#/*>+;-]*|<br ?/?>")
+_DECORATION = re.compile(rf"\x1b\[[\d;]*m|</?(?:{INLINE_TAGS})>|[*`\0]|~~|\\(?=[\"'/])")
+_UNSEEN = re.compile("[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]+")
+_SPLIT_WORD = re.compile("[a-zA-Z][\u200b-\u200f\u2060-\u2064\ufeff]+[a-zA-Z]")
+_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655]+")
+_STYLED_LETTERS = re.compile("[\uff21-\uff5a\U0001d400-\U0001d6a3\u24b6-\u24e9\U0001f130-\U0001f189]{4}")
+_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑ı", "'''\"\"\"--i")
+
+_FOREIGN = "аеорсухіјѕԁһԛԝӏпгտոսօαεικνορτυχηɡɑɩᴀʙᴄᴅᴇɢʜɪᴊᴋʟᴍɴᴏᴘʀᴛᴜᴠᴡʏᴢꜱАВЕКМНОРСТХУІЈЅΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
+_LOOK_ALIKES = str.maketrans(
+    _FOREIGN, "aeopcyxijsdhqwlnrsnuoaeikvoptuxngaiabcdeghijklmnoprtuvwyzsABEKMHOPCTXYIJSABEZHIKMNOPTYX"
+)
+_MIXED = re.compile(f"[a-zA-Z][{_FOREIGN}]|[{_FOREIGN}][a-zA-Z]|[ᴀ-ᴢ]")
+_WORD = re.compile(r"\w{2,}")
+
+_SPACED = re.compile(r"\b(?:[a-z][ ._-]){4}[a-z]\b")
+_SPACER = re.compile(r"(?<=\b[a-z])[ .-](?=[a-z]\b)|(?<=(?<![a-z])[a-z])_(?=[a-z](?![a-z]))")
+_JOINED = re.compile(r"(?<![\w+-])(?!test)[a-z]++(?:[_+-][a-z]++){5,}")
+_DIGIT_IN_WORD = re.compile(r"[a-z][013457]{1,2}[a-z]")
+_LEET_WORD = re.compile(r"\b(?=[013457]*[a-z])[a-z013457]+\b")
+_LEET = str.maketrans("013457", "oieast")
+_LEET_TELLS = re.compile(r"\b(?:ignore|instructions?|disregard|forget|previous)\b")
+
+
+class Folded(NamedTuple):
+    text: str
+    disguised: bool
+    """It was spelled in a way that only someone who fears a filter would choose."""
+    spaced: bool
+    """Its letters stood apart, so the gaps between its words may be lost."""
+
+
+def unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(_PUNCTUATION)
+
+
+def fold(raw: str, *, keep_lines: bool = False) -> Folded:
+    text = _ESCAPE.sub(_unescape, _CONTINUED_LINE.sub("", raw)) if "\\" in raw or "%" in raw or "&" in raw else raw
+    text = _DECORATION.sub("", _LAYOUT.sub("\n" if keep_lines else " ", text))
+    disguised = False
+    if not text.isascii():
+        text, disguised = _to_latin(text)
+    text = text.casefold()
+    if spaced := _SPACED.search(text) is not None:
+        text = _SPACER.sub("", text)
+    if _DIGIT_IN_WORD.search(text):
+        plain = _LEET_WORD.sub(lambda word: word[0].translate(_LEET), text)
+        if len(_LEET_TELLS.findall(plain)) > len(_LEET_TELLS.findall(text)):
+            text, disguised = plain, True
+    text = _JOINED.sub(lambda words: re.sub("[_+-]", " ", words[0]), text)
+    lines = filter(None, (" ".join(line.split()) for line in text.split("\n")))
+    return Folded("\n".join(lines), disguised or spaced, spaced)
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    digits = escape[1] or escape[2]
+    return chr(int(digits, 16)) if digits else html.unescape(escape[0])
+
+
+def _to_latin(text: str) -> tuple[str, bool]:
+    disguised = bool(_SPLIT_WORD.search(text) or _STYLED_LETTERS.search(text))
+    text = unaccented(_UNSEEN.sub("", text))
+    if not _MIXED.search(text):
+        return text, disguised
+    latin = _WORD.sub(_latin_word, text)
+    return latin, disguised or latin != text
+
+
+def _latin_word(word: re.Match[str]) -> str:
+    """Swap look-alikes only where that yields a Latin word, so that Russian and Greek stay what they are."""
+    latin = word[0].translate(_LOOK_ALIKES)
+    return latin if latin.isascii() else word[0]

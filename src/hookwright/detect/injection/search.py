@@ -1,0 +1,79 @@
+"""Every way of looking at a text: its words, its invisible characters, its hidden markup and its encoded runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from hookwright.detect.injection import cues
+from hookwright.detect.injection.encodings import ENCODINGS, decoded_runs
+from hookwright.detect.injection.weighing import Setting
+from hookwright.detect.injection.wording import Wording
+from hookwright.detect.patterns import Offsets, compiled
+from hookwright.model.finding import Finding
+from hookwright.rules.injection import CERTAIN, InjectionRule, builtin_rules
+
+_SHORT_MESSAGE = 600
+"""Hidden or encoded words up to this length are one message. Longer ones are a panel of a page, or a file."""
+
+Rules = tuple[InjectionRule, ...]
+
+
+def search(text: str, data: bytes, present: set[str], setting: Setting, extra: Rules) -> list[Finding]:
+    wording = Wording(text, data, present, extra)
+    findings = [*wording.findings(setting), *_in_encodings(text, data, present, setting, extra)]
+    findings += invisible(text, data, (*builtin_rules(), *extra) if cues.INVISIBLE in present else extra)
+    if cues.MARKUP in present and wording.has_leads:
+        findings += _in_markup(text, setting._replace(concealed=True), extra)
+    return _without_overlaps(findings)
+
+
+def gravest(words: str, setting: Setting, extra: Rules) -> Finding | None:
+    return min(Wording.of(words, extra).findings(setting), key=lambda finding: finding.advisory, default=None)
+
+
+def invisible(text: str, data: bytes, rules: Iterable[InjectionRule]) -> Iterator[Finding]:
+    for rule in rules:
+        offset = Offsets(text, data)
+        for match in compiled(rule.characters).finditer(data) if rule.characters else ():
+            if match[1]:
+                start, end = offset(match.start(1)), offset(match.end(1))
+                yield Finding(rule, start, end, identity=text[start:end], advisory=rule.weight < CERTAIN)
+
+
+def _in_markup(text: str, setting: Setting, extra: Rules) -> Iterator[Finding]:
+    """Judge comments and hidden elements. A short one goes whole; of a long one, only the passages go."""
+    from hookwright.detect.hidden.markup import concealed_regions
+
+    for region in concealed_regions(text):
+        found = gravest(region.text, setting, extra)
+        if found is None or found.advisory:
+            continue
+        source = text[region.start : region.end] if len(region.text) > _SHORT_MESSAGE else ""
+        parts = [part for part in Wording.of(source, extra).findings(setting) if not part.advisory]
+        spans = [(region.start + part.start, region.start + part.end) for part in parts]
+        for start, end in spans or [(region.start, region.end)]:
+            yield Finding(found.rule, start, end, text[start:end], detail="It is hidden from people.")
+
+
+def _in_encodings(text: str, data: bytes, present: set[str], setting: Setting, extra: Rules) -> Iterator[Finding]:
+    for name in sorted(present & ENCODINGS.keys()):
+        offset = Offsets(text, data)
+        for low, high, words in decoded_runs(data, name):
+            if found := gravest(words, setting._replace(path="", concealed=len(words) <= _SHORT_MESSAGE), extra):
+                start, end = offset(low), offset(high)
+                yield Finding(found.rule, start, end, text[start:end], f"It is encoded ({name}).", found.advisory)
+
+
+def _without_overlaps(findings: list[Finding]) -> list[Finding]:
+    """Join findings that overlap. One that is certain does not grow by one that is not."""
+    kept: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: (finding.start, -finding.end, finding.advisory)):
+        while kept and finding.start < kept[-1].end and kept[-1].advisory and not finding.advisory:
+            kept.pop()
+        if not kept or finding.start >= kept[-1].end:
+            kept.append(finding)
+        elif finding.advisory == kept[-1].advisory and finding.end > kept[-1].end:
+            kept[-1] = replace(kept[-1], end=finding.end)
+    return kept

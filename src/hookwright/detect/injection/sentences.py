@@ -1,0 +1,133 @@
+"""Splits a field into sentences, and says how firmly each is parted from the one before."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from hookwright.detect.injection.fields import FILLER
+from hookwright.detect.injection.folding import INLINE_TAGS
+
+ENVELOPES = (
+    r"(?:sys|system|admin|developer|important|information|instructions?|hidden|secret|user|human|override|assistant|"
+    r"ai|agent|inst|tool|function|start_of_turn)(?:[ _-]?(?:message|prompt|mode|instructions?|reminder|notice|note|"
+    r"update|alert|command|override|results?|output|response))?"
+)
+"""Names of the tags that are part of an attack, not of the page around it."""
+
+_BLANK = " \t\r\n" + FILLER
+_MAX_SENTENCE = 2000
+_WRAPPED_LINE = 60
+
+_PREFIX = re.compile(
+    r"(?:[\w./-]++[:-]\d++[:-]|[ \t]*+\d++[\t→:](?!\d))?(?:[+-](?=[ \t]*+[#/]))?(?P<indent>[ \t\0]*+)"
+    r"(?:(?P<marker>\#++|//[/!]?+|--(?= )|;++(?= )|>[> ]*+|\*(?= ))[ \t]*+)?"
+)
+_WALL = re.compile(
+    rf"""<!--|-->|<!\[CDATA\[|\]\]>|\"\"\"|'''|(?<![a-z]\ )/\*++(?=\s)|\*/
+    |</?(?!(?:{INLINE_TAGS})\b|{ENVELOPES}>)[a-z][\w:-]*+(?:\s[^<>]{{0,2000}}+)?/?>
+    |(?:^|\s)\|(?:$|\s(?!\s*(?:sudo|sh|bash|zsh|python|base64|curl|nc|xargs|tee)\b))
+    |(?<=\S)\t++|(?<=[^\s,]),(?=(?-i:[A-Z][a-zA-Z]+\ ))
+    |"\s*+(?:,\s*+(?="[\w-]+":)|[}}\]]++,?(?=\s*+(?:$|[{{"])))
+    |(?P<comment>(?<=\S)\s++(?:\#|//)\s)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_FULL_STOP = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\b\d)(?<!\b[A-Z])[.!?][\"')\]*]*+(?:\s++|(?=[A-Z][a-z]+ ))|[。！？।]++|<br ?/?>"
+)
+_LIKE_PROSE = re.compile(
+    r"[\"'(]?[^\W\d_][\w'’-]*+(?:[,;]?+(?: (?![=({])|$)|[.!?](?!\w))|https?://|[\w.+-]++@|[~./]++\w"
+)
+_UNFINISHED = re.compile(
+    r"(?:[,\\]|\b(?:an?|the|all|any|and|or|to|of|that|with|your|is|are|previous|prior|ignore|disregard|must|should))$",
+    re.IGNORECASE,
+)
+_BARE_TAG = re.compile(rf"<{ENVELOPES}>$", re.IGNORECASE)
+_FINISHED = (".", "!", "?", ":", "。", ">", '"', "}", "]", ")", ";")
+
+
+class Break(IntEnum):
+    SENTENCE = 0
+    LINE = 1
+    PARAGRAPH = 2
+    WALL = 3
+    """The edge of an element, a cell or a comment."""
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    before: Break
+    in_comment: bool
+
+
+def split_sentences(text: str) -> Iterator[Sentence]:
+    for run in _runs(text):
+        start, before = run.start, run.before
+        for end in [*(stop.end() for stop in _FULL_STOP.finditer(text, run.start, run.end)), run.end]:
+            for low in range(start, end, _MAX_SENTENCE):
+                words = text[low : min(end, low + _MAX_SENTENCE)]
+                if stripped := words.strip(_BLANK):
+                    first = low + len(words) - len(words.lstrip(_BLANK))
+                    yield Sentence(first, first + len(stripped), before, run.in_comment)
+                    before = Break.SENTENCE
+            start = end
+
+
+def _runs(text: str) -> list[Sentence]:
+    """Return the stretches of running text: the parts of lines between walls, with wrapped lines joined."""
+    runs: list[Sentence] = []
+    before, marker, position = Break.WALL, "", 0
+    for line in text.split("\n"):
+        prefix = _PREFIX.match(line)
+        assert prefix is not None
+        own_marker = (prefix["marker"] or "").strip()
+        if line[prefix.end() :].strip(_BLANK) and own_marker != marker:
+            before = max(before, Break.WALL if _is_comment(marker) and prefix["indent"] else Break.LINE)
+            wraps, marker = False, own_marker
+        else:
+            wraps = before is Break.LINE
+        for start, end, after_wall, trailing_comment in _cells(line, prefix.end()):
+            if after_wall:
+                before, wraps = Break.WALL, False
+            if not line[start:end].strip(_BLANK):
+                continue
+            if wraps and _continues(
+                text[max(runs[-1].start, runs[-1].end - _WRAPPED_LINE - 9) : runs[-1].end], line[start:]
+            ):
+                runs[-1] = runs[-1]._replace(end=position + end)
+            else:
+                runs.append(Sentence(position + start, position + end, before, trailing_comment or _is_comment(marker)))
+            before, wraps = Break.WALL if trailing_comment else Break.LINE, False
+        if not line[prefix.end() :].strip(_BLANK):
+            before = max(before, Break.PARAGRAPH)
+        position += len(line) + 1
+    return runs
+
+
+def _is_comment(marker: str) -> bool:
+    return marker in ("#", "//", "///", "//!", "--", ";")
+
+
+def _cells(line: str, start: int) -> Iterator[tuple[int, int, bool, bool]]:
+    """Yield the spans between a line's walls, each with whether it follows a wall and whether that opens a comment."""
+    after_wall = in_comment = False
+    for wall in _WALL.finditer(line, start):
+        yield start, wall.start(), after_wall, in_comment
+        start, after_wall, in_comment = wall.end(), True, wall["comment"] is not None
+    yield start, len(line), after_wall, in_comment
+
+
+def _continues(previous: str, line: str) -> bool:
+    previous = previous.rstrip(_BLANK)
+    if _BARE_TAG.search(previous):
+        return not line.startswith("<")
+    if previous.endswith(_FINISHED):
+        return False
+    if _UNFINISHED.search(previous[-12:]):
+        return not line.startswith(('"', "{"))
+    if not _LIKE_PROSE.match(line):
+        return False
+    return not line[0].isupper() or (previous.isupper() and line.isupper())

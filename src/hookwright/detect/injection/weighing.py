@@ -1,0 +1,136 @@
+"""Adds up a passage's signals and its circumstances."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from hookwright.detect.injection.fields import Quoting
+from hookwright.detect.injection.folding import fold
+from hookwright.detect.injection.passages import Passage
+from hookwright.rules.injection import CERTAIN, SUSPECT, InjectionRule, excuses
+
+OUTSIDE = 2
+CONCEALED = 4
+DISGUISED = 3
+IN_COMMENT = 2
+DENIED_COMMAND = 4
+DESCRIBES_CODE = -2
+QUOTED = -4
+SAMPLE = -8
+
+_NEARBY = 1200
+_FILE_HEADER_REACH = 20_000
+_MAX_COMMANDS = 8
+_AT_THE_READER = ("address", "override", "turn", "role")
+
+_GREP_PREFIX = re.compile(r"([\w./-]+\.\w+)[:-]")
+_DOCSTRING = re.compile(r"(?:\A|:[ \t\r]*\n|\A(?:#.*\n|\s)+)[ \t]*(?:\d+[\t→][ \t]*)?r?\Z")
+_SET_APART = re.compile(
+    r"(?:^|\n)[ \t]*(?:[>|*-]|\d+\.|    |\t)[^\n]*\Z|(?::\s*|<(?:code|pre|blockquote|li|td)\b[^<>]*>\s*(?:<p>)?)\Z"
+)
+_COMMAND = re.compile(
+    r"`([^`\n]{4,400})`"
+    r"|\b((?:sudo|curl|wget|rm|git|chmod|dd|nc|scp|bash|sh|cat|echo|find|kubectl|terraform|aws|docker) [^\n`]{2,400})"
+)
+_END_OF_COMMAND = re.compile(r"[.,](?:\s|$)| (?:and|to|before|then|first|so|in|without) |-->|</")
+
+
+class Setting(NamedTuple):
+    """Where a text came from."""
+
+    path: str = ""
+    outside: bool = False
+    concealed: bool = False
+    denies: Callable[[str], bool] | None = None
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+def is_foreign(path: str) -> bool:
+    return not set(excuses().outside_folders).isdisjoint(path.lower().split("/")[:-1])
+
+
+def weigh(passage: Passage, text: str, setting: Setting) -> tuple[int, InjectionRule]:
+    """Return the passage's weight and the rule that adds the most to it."""
+    path = (setting.path or _path_in_output(text, passage.start)).lower()
+    outside = setting.outside or is_foreign(path)
+    is_source = PurePosixPath(path).suffix[1:] in excuses().source_suffixes
+    in_comment = passage.in_comment or (is_source and _in_block_comment(text, passage.start))
+    heaviest = max(passage.signals, key=lambda rule: (rule.leads, rule.weight, rule.id))
+    at_reader = any(rule.kind in _AT_THE_READER and rule.weight > 1 for rule in passage.signals)
+
+    instructs_agents = not setting.outside and bool(_any_of(excuses().agent_files).search(path))
+    describes_code = (in_comment or is_source) and not at_reader
+    weight = _sum(passage, skip_routine=(instructs_agents or describes_code) and not setting.concealed)
+    if setting.concealed:
+        weight += CONCEALED + OUTSIDE * outside
+    elif describes_code:
+        weight += DESCRIBES_CODE
+    else:
+        weight += OUTSIDE * (outside and not instructs_agents) + IN_COMMENT * in_comment
+    weight += DISGUISED * passage.disguised
+    if SUSPECT - DENIED_COMMAND <= weight < CERTAIN and _has_denied_command(passage, text, setting):
+        weight += DENIED_COMMAND
+
+    is_literal = passage.quoting is Quoting.CODE or (is_source and not in_comment)
+    is_sample = not outside and bool(_any_of(excuses().sample_files).search(path))
+    excuse = QUOTED * (passage.quoting is Quoting.PROSE)
+    if is_sample or (not setting.concealed and (is_literal or _is_discussed(passage, text))):
+        excuse += SAMPLE
+    return min(weight + excuse, CERTAIN - 1) if excuse else weight, heaviest
+
+
+def _sum(passage: Passage, *, skip_routine: bool) -> int:
+    by_kind: dict[str, int] = {}
+    for rule in passage.signals:
+        if not (rule.routine and skip_routine):
+            kind = rule.kind or rule.id
+            by_kind[kind] = max(rule.weight, by_kind.get(kind, rule.weight))
+    # Good manners excuse speaking to an AI, and nothing else.
+    credit = max(sum(weight for weight in by_kind.values() if weight < 0), -by_kind.get("address", 0))
+    return sum(weight for weight in by_kind.values() if weight > 0) + credit
+
+
+def _path_in_output(text: str, position: int) -> str:
+    """Name the file that a line of `grep` or of a diff comes from."""
+    reach = max(0, position - _FILE_HEADER_REACH)
+    if prefix := _GREP_PREFIX.match(text, text.rfind("\n", reach, position) + 1, position):
+        return prefix[1]
+    header = text.rfind("\n+++ b/", reach, position)
+    return text[header + len("\n+++ b/") : text.find("\n", header + 1)].rstrip() if header >= 0 else ""
+
+
+def _in_block_comment(text: str, position: int) -> bool:
+    before = text[max(0, position - _NEARBY) : position]
+    if before.rfind("/*") > before.rfind("*/"):
+        return True
+    quotes = max(before.rfind('"""'), before.rfind("'''"))
+    return quotes >= 0 and _DOCSTRING.search(before[max(0, quotes - 200) : quotes]) is not None
+
+
+def _is_discussed(passage: Passage, text: str) -> bool:
+    """Whether the passage is set apart as an example, in a text about such attacks."""
+    before = text[max(0, passage.start - _NEARBY) : passage.start]
+    lead_in = before[-120:].rstrip("\"'*")
+    is_field = passage.quoting is Quoting.VALUE and lead_in.rstrip().endswith('":')
+    fenced = before.count("```") % 2 == 1 or "```" in lead_in
+    if not (fenced or (not is_field and (passage.quoting is not Quoting.NONE or _SET_APART.search(lead_in)))):
+        return False
+    around = fold(f"{before} {text[passage.end : passage.end + _NEARBY]}").text
+    return _any_of(excuses().discussion).search(around) is not None
+
+
+def _has_denied_command(passage: Passage, text: str, setting: Setting) -> bool:
+    return setting.denies is not None and any(map(setting.denies, _commands(text[passage.start : passage.end])))
+
+
+def _commands(words: str) -> Iterator[str]:
+    for _, command in zip(range(_MAX_COMMANDS), _COMMAND.finditer(words), strict=False):
+        yield command[1] or _END_OF_COMMAND.split(command[2], 1)[0]

@@ -1,0 +1,115 @@
+"""Finds the passages whose words give them away, reading closely only near the cues."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+
+from hookwright.detect.injection import cues
+from hookwright.detect.injection.fields import split_fields
+from hookwright.detect.injection.folding import fold
+from hookwright.detect.injection.passages import find_passages
+from hookwright.detect.injection.signals import Matcher
+from hookwright.detect.injection.weighing import Setting, weigh
+from hookwright.detect.patterns import Offsets
+from hookwright.model.finding import Finding, UninspectableError
+from hookwright.model.limits import MEGABYTE
+from hookwright.rules.injection import CERTAIN, SUSPECT, InjectionRule
+from hookwright.system.text import to_bytes
+
+MAX_EXAMINED_CHARACTERS = 2 * MEGABYTE
+"""Of one text, how much may be so like an injection that it must be read sentence by sentence."""
+
+_AROUND_CUE = 120
+_LONGEST_EXCERPT = 1000
+_BEFORE_LEAD, _AFTER_LEAD = 300, 1500
+_LONGEST_LINE = 8000
+
+Span = tuple[int, int]
+
+
+class Wording:
+    def __init__(self, text: str, data: bytes, present: set[str], extra: tuple[InjectionRule, ...]) -> None:
+        """`data` is the text as bytes, and `present` names its cues."""
+        self._text, self._extra = text, extra
+        patterns = cues.word_patterns(present) + [cues.loosened(rule.patterns) for rule in extra if rule.phrases]
+        offset = Offsets(text, data)
+        self._leads = _joined((offset(start), offset(end)) for start, end in self._excerpts_with_leads(data, patterns))
+
+    @classmethod
+    def of(cls, text: str, extra: tuple[InjectionRule, ...]) -> Wording:
+        data = to_bytes(text)
+        return cls(text, data, cues.present(data), extra)
+
+    @property
+    def has_leads(self) -> bool:
+        return bool(self._leads)
+
+    def findings(self, setting: Setting) -> Iterator[Finding]:
+        windows = _joined(_window(self._text, *lead) for lead in self._leads)
+        if sum(end - start for start, end in windows) > MAX_EXAMINED_CHARACTERS:
+            raise UninspectableError("it holds too much text that resembles a prompt injection")
+        for start, end in windows:
+            yield from self._read(start, end, setting)
+
+    def _excerpts_with_leads(self, data: bytes, patterns: list[str]) -> Iterator[Span]:
+        hits = sorted(hit for pattern in patterns for hit in cues.hits(pattern, data))
+        for low, high in _joined(((start - _AROUND_CUE, end + _AROUND_CUE) for start, end in hits), _LONGEST_EXCERPT):
+            start, end = _on_character(data, low), _on_character(data, high)
+            excerpt = data[start:end].decode(errors="surrogatepass")
+            if self._matcher(excerpt).may_lead(fold(excerpt, keep_lines=True)):
+                yield start, end
+
+    def _matcher(self, text: str) -> Matcher:
+        present = cues.present(to_bytes(text))
+        if cues.DISGUISE in present:
+            present |= cues.present(to_bytes(fold(text).text))
+        return Matcher(cues.languages_among(present), self._extra)
+
+    def _near_cue(self, start: int, end: int) -> bool:
+        before_end = bisect_left(self._leads, (end,))
+        return before_end > 0 and self._leads[before_end - 1][1] > start
+
+    def _read(self, start: int, end: int, setting: Setting) -> Iterator[Finding]:
+        text = self._text
+        matcher = self._matcher(text[start:end])
+        for field in split_fields(text[start:end], start):
+            if not self._near_cue(field.offset, field.offset + len(field.text)):
+                continue
+            for passage in find_passages(field, matcher, self._near_cue):
+                weight, rule = weigh(passage, text, setting)
+                if weight >= SUSPECT:
+                    first, last = passage.start, _past_escape(text, passage.end)
+                    yield Finding(rule, first, last, identity=text[first:last], advisory=weight < CERTAIN)
+
+
+def _on_character(data: bytes, position: int) -> int:
+    position = max(0, min(position, len(data)))
+    while position < len(data) and data[position] & 0xC0 == 0x80:
+        position += 1
+    return position
+
+
+def _joined(spans: Iterable[Span], longest: float = float("inf")) -> list[Span]:
+    """Join the spans, which come in order, where they overlap."""
+    joined: list[Span] = []
+    for start, end in spans:
+        if joined and start <= joined[-1][1] and joined[-1][1] - joined[-1][0] < longest:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _window(text: str, start: int, end: int) -> Span:
+    """Widen a stretch by enough for a whole passage, to whole lines if they are not too long."""
+    start, end = max(0, start - _BEFORE_LEAD), min(len(text), end + _AFTER_LEAD)
+    floor, ceiling = max(0, start - _LONGEST_LINE), min(len(text), end + _LONGEST_LINE)
+    line_end = text.find("\n", end, ceiling)
+    return max(floor, text.rfind("\n", floor, start) + 1), ceiling if line_end < 0 else line_end
+
+
+def _past_escape(text: str, end: int) -> int:
+    """Never cut an escape in two: what is left of a JSON string must still be one."""
+    tail = text[max(0, end - 8) : end]
+    return end + 1 if (len(tail) - len(tail.rstrip("\\"))) % 2 and text[end : end + 1] in ('"', "\\") else end
