@@ -42,7 +42,8 @@ def _token(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
 def _jwt(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
     span = secret_span(match)
     value = source.text(*span)
-    if not is_public_jwt(value) and not is_filler(value.rpartition(".")[2]) and not is_wordy(value.rpartition(".")[2]):
+    signature = value.rpartition(".")[2]
+    if not (is_public_jwt(value) or is_filler(signature) or is_wordy(signature)):
         yield span
 
 
@@ -99,6 +100,7 @@ def _has_valid_checksum(rule: SecretRule, value: str) -> bool:
 
 
 def _starts_word(source: Source, start: int, value: str) -> bool:
+    """Like `\\b`, but true after an escape such as `\\n` or `%3D`, and false inside a long stretch of base64."""
     before = source.text(start - 40, start)
     if re.search(_ESCAPE, before[-12:]):
         return True

@@ -13,7 +13,6 @@ BLOCK = 4096
 MARGIN = 512
 """How far a match may reach into the neighbouring blocks, beyond the end of its last word."""
 
-
 _TOKEN_RUN = b"x" * 16
 _TOKEN_CHARACTERS = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-+" else " ") for byte in range(256))
 

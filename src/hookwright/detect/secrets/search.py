@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import get_args
 
+from msgspec import convert
+
 from hookwright.detect.patterns import Offsets, compiled
 from hookwright.detect.secrets.prefilter import Prefilter, may_hold_token
 from hookwright.detect.secrets.source import Source, Span
 from hookwright.model.finding import Finding
-from hookwright.rules.loader import load_rules
+from hookwright.rules.loader import read_folder
 from hookwright.rules.secrets import BuiltInSecretRule, Kind, SecretRule
 from hookwright.system.text import to_bytes
 
@@ -19,10 +21,16 @@ _Hit = tuple[Span, SecretRule]
 _KIND_ORDER = get_args(Kind)
 
 
-@cache
 def built_in_rules(*, vendors: bool = True) -> tuple[SecretRule, ...]:
     folders = ("vendors", "general") if vendors else ("general",)
-    return tuple(rule for folder in folders for rule in load_rules(f"secrets/{folder}", BuiltInSecretRule))
+    return tuple(rule for folder in folders for rule in _load(folder))
+
+
+@cache
+def _load(folder: str) -> list[BuiltInSecretRule]:
+    """A long pattern is written as a list of commented pieces."""
+    entries = (entry for file in read_folder(f"secrets/{folder}") for entry in file["rule"])
+    return [convert(entry | {"pattern": "".join(entry["pattern"])}, BuiltInSecretRule) for entry in entries]
 
 
 def search(text: str, path: str, extra: tuple[SecretRule, ...]) -> list[Finding]:
