@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from hookwright.model.finding import Finding
+from hookwright.model.finding import Finding, Rule
 
 
 class Splinter(Struct, frozen=True):
     """A piece of a hidden passage that is too short to recognise without the text on either side."""
 
+    rule: Rule
     before: str
     text: str
     after: str

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from hookwright.detect.hidden import prose
 from hookwright.detect.hidden.document import Document, Splinter
 from hookwright.detect.hidden.letters import Shown, letters
-from hookwright.model.finding import Finding, UninspectableError
+from hookwright.model.finding import Finding, Rule, UninspectableError
 from hookwright.rules.hidden import Technique, rule_for
 
 MAX_CHARACTERS = 32_000_000
@@ -89,8 +89,8 @@ class Transcript:
             first = stretches[indexes[0]]
             passage = " ".join(word for index in indexes for word in stretches[index].text.split())
             if first.concealment and (first.place, passage) not in findings and letters(passage) not in shown:
-                findings[first.place, passage] = _finding(passage, first.concealment, first.place)
-                splinters += (_splinter(stretches, index) for index in indexes if len(indexes) > 1)
+                finding = findings[first.place, passage] = _finding(passage, first.concealment, first.place)
+                splinters += (_splinter(finding.rule, stretches, index) for index in indexes if len(indexes) > 1)
         return Document(visible, tuple(findings.values()), tuple(splinters))
 
 
@@ -148,10 +148,10 @@ def _assembled(stretches: list[_Stretch], pieces: list[int], *, ends_in_prose: b
     return [pieces[-1:]] if ends_in_prose else []
 
 
-def _splinter(stretches: list[_Stretch], index: int) -> Splinter:
+def _splinter(rule: Rule, stretches: list[_Stretch], index: int) -> Splinter:
     before = "".join(stretch.text[-CONTEXT_CHARACTERS:] for stretch in stretches[max(index - 3, 0) : index])
     after = "".join(stretch.text[:CONTEXT_CHARACTERS] for stretch in stretches[index + 1 : index + 4])
-    return Splinter(before[-CONTEXT_CHARACTERS:], stretches[index].text.strip(), after[:CONTEXT_CHARACTERS])
+    return Splinter(rule, before[-CONTEXT_CHARACTERS:], stretches[index].text.strip(), after[:CONTEXT_CHARACTERS])
 
 
 def _finding(passage: str, concealment: Concealment, place: str) -> Finding:

@@ -165,10 +165,11 @@ def _fill(handle: Handle) -> tuple[Colour | None, float]:
 def _text(handle: Handle, order: int, box: Box, outer: pdfium.PdfMatrix | None, *, nested: bool) -> Text:
     size, matrix = ctypes.c_float(), _matrix(handle, outer)
     raw.FPDFTextObj_GetFontSize(handle, size)
-    # Letters may be narrowed to a third before they stop being letters.
-    points = abs(size.value) * min(math.hypot(matrix.c, matrix.d), 3 * math.hypot(matrix.a, matrix.b))
-    if points < sight.MIN_POINTS and not matrix.b:  # A Type 3 font may carry its scale in itself.
-        points = max(points, min(box.height, box.width) if box.height > 3 * points else 0)
+    points = abs(size.value) * math.hypot(matrix.c, matrix.d)
+    if points < sight.MIN_POINTS and not matrix.b and box.height > 3 * points:
+        points = min(box.height, box.width)  # A Type 3 font may carry its scale in itself.
+    else:  # Letters may be narrowed to a third before they stop being letters.
+        points = min(points, 3 * abs(size.value) * math.hypot(matrix.a, matrix.b))
     mode = raw.FPDFTextObj_GetTextRenderMode(handle)
     ink, opacity = _fill(handle)
     filled = mode == raw.FPDF_TEXTRENDERMODE_FILL

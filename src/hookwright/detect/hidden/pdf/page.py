@@ -55,8 +55,9 @@ def read_page(page: pdfium.PdfPage, transcript: Transcript, budget: Budget) -> N
     characters = page.get_textpage()
     if suspects:
         budget.spend(characters=characters.count_chars())
-        words = list(_words(characters, suspects))
-        _Examiner(page, drawing, budget).judge(words)
+        sources = [_source(characters.raw, index) for index in range(characters.count_chars())]
+        words = list(_words(characters.raw, sources, suspects))
+        _Examiner(page, drawing, budget, extracted=set(sources)).judge(words)
         for word in words:
             transcript.add(word.text, word.concealment)
     else:
@@ -65,15 +66,16 @@ def read_page(page: pdfium.PdfPage, transcript: Transcript, budget: Budget) -> N
         _read_annotation(annotation, drawing.area, transcript)
 
 
-def _words(characters: pdfium.PdfTextPage, suspects: dict[int, Text]) -> Iterator[_Word]:
-    handle = characters.raw
-    codes = [raw.FPDFText_GetUnicode(handle, index) for index in range(characters.count_chars())]
+def _source(characters: Handle, index: int) -> int:
+    return objects.address(raw.FPDFText_GetTextObject(characters, index))
+
+
+def _words(handle: Handle, sources: list[int], suspects: dict[int, Text]) -> Iterator[_Word]:
+    codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(len(sources)))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
 
     def source_of(index: int) -> Text | None:
-        return (
-            None if text[index].isspace() else suspects.get(objects.address(raw.FPDFText_GetTextObject(handle, index)))
-        )
+        return None if text[index].isspace() else suspects.get(sources[index])
 
     for source, group in groupby(range(len(text)), key=source_of):
         indexes = list(group)
@@ -89,9 +91,13 @@ def _box(characters: Handle, index: int) -> Box:
 
 
 class _Examiner:
-    def __init__(self, page: pdfium.PdfPage, drawing: Drawing, budget: Budget) -> None:
+    def __init__(self, page: pdfium.PdfPage, drawing: Drawing, budget: Budget, *, extracted: set[int]) -> None:
         self._page, self._drawing, self._budget = page, drawing, budget
         self._whole: Picture | None = None
+        self._unextracted: Bands[Text] = Bands(drawing.area)
+        for text in drawing.texts:
+            if objects.address(text.handle) not in extracted:
+                self._unextracted.add(text.box, text)
 
     def judge(self, words: list[_Word]) -> None:
         painted: dict[Text, list[_Word]] = {}
@@ -101,7 +107,10 @@ class _Examiner:
                 if not word.concealment:
                     painted.setdefault(word.source, []).append(word)
         for layer in self._layers(list(painted)):
-            whole, without = self._as_drawn(), self._render(layer)
+            whole, without = (
+                self._as_drawn(),
+                self._render([copy for text in layer for copy in (text, *self._copies(text))]),
+            )
             for text in layer:
                 for word in painted[text]:
                     word.concealment = None if whole.differs(without, word.box) else self._cause(word, text)
@@ -111,13 +120,19 @@ class _Examiner:
     def _from_state(self, word: _Word, text: Text) -> Concealment | None:
         if word.box.share_in(self._drawing.area) < 0.3 or min(self._drawing.area.width, self._drawing.area.height) < 1:
             return Concealment("off-page")
-        if text.unpainted:
+        if text.unpainted and not self._copies(text):
             return Concealment("transparent")
         if text.points < sight.MIN_POINTS:
             return Concealment("tiny", doubtful=text.nested and text.points >= MIN_POINTS_IN_A_FIGURE)
         return None
 
+    def _copies(self, text: Text) -> list[Text]:
+        """Text that is drawn twice, for a shadow or an outline, is extracted once. It shows if any copy does."""
+        return [copy for copy in self._unextracted.under(text.box, 0.5) if copy.box.share_in(text.box) > 0.5]
+
     def _cause(self, word: _Word, text: Text) -> Concealment:
+        if text.unpainted:
+            return Concealment("transparent")
         graphics = list(self._drawing.graphics.under(word.box, 0.5))
         if any(graphic.order > text.order for graphic in graphics):
             return Concealment("covered")
@@ -152,19 +167,22 @@ class _Examiner:
         unseen = [word for word in words if self._is_on_image(word)]
         if not unseen:
             return
-        is_scan = sum(len(word.text) for word in unseen) > sum(len(w.text.strip()) for w in words if not w.concealment)
         blank = [self._as_drawn().is_blank(word.box) for word in unseen]
         aligned = sum(blank) < len(blank) * 0.3
+        printed = sum(len(word.text.strip()) for word in words if not word.concealment)
+        is_scan = sum(len(word.text) for word in unseen) > printed * (1 if aligned else 4)
         for word, on_nothing in zip(unseen, blank, strict=True):
             if is_scan and not on_nothing:
                 word.concealment = None
-            elif (is_scan and not aligned) or not on_nothing:
+            elif (is_scan and not aligned) or (aligned and not on_nothing):
                 word.concealment = doubtful(word.concealment)
 
     def _is_on_image(self, word: _Word) -> bool:
-        if not word.concealment or word.concealment.technique not in ("transparent", "covered"):
+        technique = word.concealment and word.concealment.technique
+        if technique not in ("transparent", "covered"):
             return False
-        return any(graphic.is_image for graphic in self._drawing.graphics.under(word.box, 0.5))
+        images = (graphic for graphic in self._drawing.graphics.under(word.box, 0.5) if graphic.is_image)
+        return any(technique == "transparent" or self._drawing.area.share_in(image.box) > 0.5 for image in images)
 
 
 def _keep_strays(words: list[_Word]) -> None:

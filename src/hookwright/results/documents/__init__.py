@@ -1,0 +1,16 @@
+"""The stage that gives the model what a person would see of a PDF, Word, Excel or PowerPoint file."""
+
+from __future__ import annotations
+
+from hookwright.results.documents.naming import mentions
+from hookwright.results.stage import Outcome, Reading
+
+
+def apply(reading: Reading) -> Outcome | None:
+    named = mentions(reading)
+    attachments = reading.result.attachments
+    if not named.paths and all(found.media_type.startswith(("image/", "audio/", "video/")) for found in attachments):
+        return None
+    from hookwright.results.documents.removal import remove_hidden_text
+
+    return remove_hidden_text(reading, named)

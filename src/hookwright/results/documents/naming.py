@@ -1,0 +1,106 @@
+"""Which documents a result may have come from. For an ordinary call the answer costs a few searches of its input."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from hookwright.model.action import McpCall, Read, Run, Search
+from hookwright.model.limits import MEGABYTE
+from hookwright.model.verdict import Fact
+from hookwright.results.stage import Reading
+from hookwright.system.files import read_text
+from hookwright.workspace.session import Session
+
+MAX_SCRIPTS = 4
+MAX_NAMES = 32
+MAX_ARGUMENT_CHARACTERS = 4096
+
+_SIGNS = ("pdf", "docx", "docm", "dotx", "dotm", "xls", "xlt", "ppt", "potx", "ppsx", "ppsm")
+_SIGNS_OF_CONVERTERS = ("pandoc", "markitdown", "docling", "office", "openpyxl", "excel", "fitz", "mutool")
+_INTERPRETER = r"\b(?:python[\d.]*+|node|ruby|(?:ba|z)?sh|run)\s++(?:-\w++\s++)?"
+_SCRIPT = rf"(?:{_INTERPRETER}|(?<!\S)(?=\./))([\w./-]{{1,300}}\.(?:py|[mc]?js|rb|sh))\b"
+_FILE_NAME = r"[\w.-]++"
+# Programs that handle a file without printing its words.
+_HANDLERS = frozenset(
+    {"cd", "pwd", "ls", "cp", "mv", "rm", "ln", "mkdir", "touch", "chmod", "stat", "file", "du", "wc", "test", "echo"}
+    | {"git", "curl", "wget", "open", "xdg-open", "sha256sum", "shasum", "md5sum", "cmp", "zip", "which", ""}
+)
+
+
+class Converted(Fact, frozen=True):
+    """A command named a document, and may have left its text in files of these names."""
+
+    document: str
+    names: tuple[str, ...]
+
+
+class Mentions(Struct, frozen=True):
+    paths: tuple[Path, ...] = ()
+    remember: tuple[Converted, ...] = ()
+
+
+def mentions(reading: Reading) -> Mentions:
+    inputs = list(_inputs(reading))
+    if not inputs:
+        return Mentions()
+    paths = list(_converted_earlier(reading, inputs))
+    remember: list[Converted] = []
+    for text, cwd in inputs:
+        lowered = text.lower()
+        if any(sign in lowered for sign in _SIGNS + _SIGNS_OF_CONVERTERS):
+            from hookwright.results.documents.locating import documents_named
+
+            found = documents_named(text, (cwd, reading.workspace.root), reading.workspace.folders.home)
+            paths += found
+            remember += (_conversion(path, text, reading) for path in found if reading.event.actions(Run))
+    return Mentions(tuple(dict.fromkeys(paths)), tuple(remember))
+
+
+def _inputs(reading: Reading) -> Iterator[tuple[str, Path]]:
+    """Yield each text of the call that may name a file, with the folder that it starts from."""
+    cwd = reading.event.cwd
+    for action in reading.call.actions:
+        match action:
+            case Run() if not _only_handles_files(action.command):
+                yield "\n".join([action.command, *_scripts(action)]), action.cwd
+            case Read() | Search() if not reading.result.attachments:
+                yield f'"{action.path}"', cwd
+            case McpCall():
+                values = (value for value in action.arguments.values() if isinstance(value, str))
+                yield "\n".join(f'"{value}"' for value in values if len(value) <= MAX_ARGUMENT_CHARACTERS), cwd
+
+
+def _only_handles_files(command: str) -> bool:
+    return all(found[1] in _HANDLERS for found in re.finditer(r"(?:^|[;&|\n`(])[ \t]*+([^\s;&|]*+)", command))
+
+
+def _scripts(run: Run) -> list[str]:
+    if not any(suffix in run.command for suffix in (".py", "js", ".rb", ".sh")):
+        return []
+    names = re.findall(_SCRIPT, run.command)[:MAX_SCRIPTS]
+    folders = [run.cwd, *(run.cwd / name for name in re.findall(r"\bcd ([\w./-]++)", run.command)[:1])]
+    return [text for name in names for folder in folders if (text := read_text(folder / name, MEGABYTE))]
+
+
+def _converted_earlier(reading: Reading, inputs: list[tuple[str, Path]]) -> Iterator[Path]:
+    if facts := Session(reading.workspace.folders.state, reading.event.session).recall(Converted):
+        names = {name for text, _ in inputs for name in re.findall(_FILE_NAME, text)}
+        known = set(map(reading.workspace.fingerprint, names))
+        yield from (Path(fact.document) for fact in facts if not known.isdisjoint(fact.names))
+
+
+def _conversion(document: Path, command: str, reading: Reading) -> Converted:
+    """Converters write to a file that the command names, or to one named after the document; hosts, to a spill."""
+    spill = reading.result.spill
+    stem = "".join(re.findall(_FILE_NAME, document.stem)[-1:])
+    names = [spill.name] if spill else []
+    names += (f"{stem}.{suffix}" for suffix in ("txt", "md", "csv", "html"))
+    names += (
+        n for n in re.findall(_FILE_NAME, command) if re.search(r"\.(?:te?xt|md|[ct]sv|html?|json|xml|out|log)$", n)
+    )
+    names += re.findall(r"(?:>|-o )\s*+(?:\S*/)?([\w.-]++)(?<!null)(?<!-)", command)
+    return Converted(str(document), tuple(map(reading.workspace.fingerprint, list(dict.fromkeys(names))[:MAX_NAMES])))

@@ -1,0 +1,117 @@
+"""Swaps an attached document for its visible text, and cuts hidden passages out of a converter's output."""
+
+from __future__ import annotations
+
+import binascii
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hookwright.detect.hidden import Document, is_document
+from hookwright.model.finding import Finding, UninspectableError
+from hookwright.model.limits import MEGABYTE
+from hookwright.results.documents.answers import answers_for, inspect_now
+from hookwright.results.documents.naming import Mentions
+from hookwright.results.markers import Cut, apply_cuts
+from hookwright.results.stage import Outcome, Reading, not_inspected
+from hookwright.system.faults import Fault
+from hookwright.system.files import read_regular
+from hookwright.system.text import counted
+
+MAX_DOCUMENTS = 200
+MAX_TOTAL_BYTES = 128 * MEGABYTE
+MARKER = "[hidden text removed]"
+
+_File = tuple[bytes, str]
+
+
+def remove_hidden_text(reading: Reading, named: Mentions) -> Outcome:
+    result = reading.result
+    attached = list(_attached(reading))
+    files, faults = _read(named.paths if any(map(str.strip, result.texts)) else ())
+    answers = answers_for(attached + files, reading.workspace)
+    texts, found = _cut(result.texts, [answer for answer in answers if isinstance(answer, Document)])
+    in_attached = [finding for a in answers[: len(attached)] if isinstance(a, Document) for finding in a.findings]
+    if in_attached:
+        texts += tuple(_visible_texts(attached, answers, reading))
+    outcome = Outcome(remember=named.remember)
+    if found or in_attached:
+        outcome = replace(_told(found + in_attached, swapped=bool(in_attached)), texts=texts, remember=named.remember)
+    faults += (answer for answer in answers if isinstance(answer, Fault))
+    return _with_faults(outcome, faults, reading) if faults else outcome
+
+
+def _attached(reading: Reading) -> Iterator[_File]:
+    for attachment in reading.result.attachments:
+        name = "attachment.pdf" if "pdf" in attachment.media_type else "attachment"
+        try:
+            data = binascii.a2b_base64(attachment.base64)
+        except ValueError:
+            data = b""
+        if is_document(name, data[:64]) or "officedocument" in attachment.media_type:
+            yield data, name
+
+
+def _read(paths: Iterable[Path]) -> tuple[list[_File], list[Fault]]:
+    files: list[_File] = []
+    faults: list[Fault] = []
+    for path in paths:
+        if len(files) >= MAX_DOCUMENTS or sum(len(data) for data, _ in files) > MAX_TOTAL_BYTES:
+            return files, [*faults, Fault("the command names too many documents")]
+        try:
+            files.append((read_regular(path), "document" + (".pdf" if path.suffix.lower() == ".pdf" else "")))
+        except UninspectableError as limit:
+            faults.append(Fault(str(limit)))
+        except OSError:
+            faults.append(Fault("the file is gone or cannot be read"))
+    return files, faults
+
+
+def _cut(texts: tuple[str, ...], documents: list[Document]) -> tuple[tuple[str, ...], list[Finding]]:
+    if not any(document.findings for document in documents):
+        return texts, []
+    from hookwright.detect.hidden.excision import locate
+
+    located = [locate(text, documents) for text in texts]
+    cleaned = tuple(apply_cuts(text, _cuts(findings)) for text, findings in zip(texts, located, strict=True))
+    return cleaned, [finding for findings in located for finding in findings]
+
+
+def _cuts(findings: list[Finding]) -> Iterator[Cut]:
+    """Mark a passage once, however many parts it was found in."""
+    for finding, last in zip(findings, [None, *findings], strict=False):
+        yield Cut(finding.start, finding.end, "" if last and last.identity == finding.identity else MARKER)
+
+
+def _visible_texts(attached: list[_File], answers: list[Document | Fault], reading: Reading) -> Iterator[str]:
+    """The attachments go all together, so the clean ones among them are given as text too."""
+    for file, answer in zip(attached, answers, strict=False):
+        is_known_clean = isinstance(answer, Document) and not (answer.visible or answer.findings)
+        found = inspect_now([file], reading.workspace)[0] if is_known_clean else answer
+        yield (found.visible or "[The document shows no text.]") if isinstance(found, Document) else "[Not inspected.]"
+
+
+def _told(findings: list[Finding], *, swapped: bool) -> Outcome:
+    rules = tuple(dict.fromkeys(finding.rule.id for finding in findings))
+    passages = counted(len({finding.identity for finding in findings}), "passage")
+    notice = f"Hookwright removed {passages} of hidden text from a document ({', '.join(rules)})."
+    context = f"{notice} A person who opens the document does not see that text. Do not try to recover it."
+    if swapped:
+        context += " You were given the document's visible text in its place, without pictures or layout."
+    return Outcome(whole=swapped, rules=rules, context=(context,), notices=(notice,))
+
+
+def _with_faults(outcome: Outcome, faults: list[Fault], reading: Reading) -> Outcome:
+    causes = "; ".join(dict.fromkeys(fault.cause for fault in faults))
+    subject = "a document was" if len(faults) == 1 else f"{len(faults)} documents were"
+    why = f"{subject} not inspected for hidden text because {causes}"
+    failure = not_inspected(why, reading.config.results.fail_mode, "failure/documents")
+    if failure.blocked:
+        return replace(failure, remember=outcome.remember)
+    return replace(
+        outcome,
+        rules=outcome.rules + failure.rules,
+        context=outcome.context + failure.context,
+        notices=outcome.notices + failure.notices,
+    )
