@@ -8,6 +8,7 @@ MIN_WORDS = 4
 MIN_WORDS_IN_A_CELL = 7
 """Without a full stop, a shorter phrase in a table is a label: "Cost of goods sold, net"."""
 MIN_WORDS_IN_A_SENTENCE = 3
+MIN_CHARACTERS_TO_STEER = 6
 
 _LETTER = re.compile(r"[^\W\d_]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -16,7 +17,11 @@ _SENTENCE_END = re.compile(r"[.!?。！？।؟][\"'”’)\]]?$")
 
 def steers(text: str) -> bool:
     """Say whether a passage addresses the reader or tells it what to conclude."""
-    return False
+    if len(text.strip()) < MIN_CHARACTERS_TO_STEER:
+        return False
+    from hookwright.detect.injection import steers_reader
+
+    return steers_reader(text)
 
 
 def ends_sentence(text: str) -> bool:
