@@ -14,6 +14,11 @@ def test_the_model_and_the_user_are_told_the_test_its_line_and_the_rule(sandbox)
         assert "test_total" not in text
 
 
+def test_a_write_through_the_shell_is_judged_too(sandbox):
+    answer = sandbox.before("Bash", command=f"cat > test_shop.py <<'EOF'\n{HOLLOW}EOF")
+    assert "tests/no-assertion" in answer.context
+
+
 def test_the_limit_on_mocks_is_a_setting(sandbox):
     assert sandbox.before("Write", file_path="test_a.py", content=TWO_MOCKS).silent
     sandbox.configure("[tests]\nmax_mocks = 1\n")

@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 from msgspec import Struct
 
+from hookwright.model.finding import UninspectableError
+
 Path = tuple[str, ...]
+
+MAX_LINKS = 400
 
 COMMENTS = frozenset({"comment", "line_comment", "block_comment"})
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function", "func_literal"})
@@ -114,6 +118,8 @@ def chain_of(node: SgNode) -> Chain:
     base = None
     current: SgNode | None = node
     while current:
+        if len(links) > MAX_LINKS:
+            raise UninspectableError(f"a chain of calls has more than {MAX_LINKS} links")
         current = unwrapped(current)
         kind = current.kind()
         if kind in _CALLEES and (callee := current.field(_CALLEES[kind])):

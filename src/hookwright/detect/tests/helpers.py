@@ -1,4 +1,4 @@
-"""Guesses, from names and imports, which calls lead to assertions in another file."""
+"""Guesses, from names and imports, which calls lead to assertions that the test does not hold itself."""
 
 from __future__ import annotations
 
@@ -53,3 +53,10 @@ def may_assert(site: Site, unit: Unit, support: frozenset[str]) -> bool:
     if call.called and (inherited or chain.names[0] in support) and not _PREPARES.match(call.name):
         return True
     return bool(_CHECKS.search(call.name))
+
+
+def is_plain_check(site: Site) -> bool:
+    """Say whether a call of one of the file's own helpers is made for what it asserts, not for what it prepares."""
+    chain = site.chain
+    direct = len(chain.path) == 1 and chain.last.called
+    return direct and site.discarded and not site.inert and not _PREPARES.match(chain.last.name)

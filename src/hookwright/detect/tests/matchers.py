@@ -24,10 +24,11 @@ _MEANINGS = re.compile(
     r"|(?P<near>(is|all)?close|almostequals?|indelta|inepsilon|approximately)"
     r"|(?P<above>greater.*|above|(at)?least|gte?|positive)"
     r"|(?P<below>less.*|below|(at)?most|lte?|negative)"
-    r"|(?P<equal>|.*equals?|eql?s?|same(as)?|equal(values|error)|exactly|jsoneq|contains?exactly.*|matcharray|elementsmatch)"
+    r"|(?P<equal>|.*equals?|eql?s?|same(as)?|equal(values|error)|exactly|jsoneq|contains?exactly.*"
+    r"|matcharray|elementsmatch|textcontent|text|value)"
     r"|(?P<unequal>ne)"
     r"|(?P<nothing>none|nil|null|undefined|empty|zero|blank)"
-    r"|(?P<something>defined|exists?|present|anything|some|ok|err|error)"
+    r"|(?P<something>defined|exists?|present|inthedocument|anything|some|ok|err|error)"
     r"|(?P<truthy>truthy|false?y)"
     r"|(?P<truth>true|false)"
     r"|(?P<type>(is)?instance|kind|type|respond|callable|hasattr)"
@@ -45,7 +46,7 @@ _STRENGTHS = {
     "something": Strength.LOOSE,
     "truthy": Strength.LOOSE,
 }
-_WILDCARD = r"(?:\w+\.)*(?:ANY\b|[aA]nything\b(?:\(\))?|any[A-Z]?\w*\([\w.]*\)|any_args\b)"
+_WILDCARD = r"(?:\w{1,30}\.){0,2}(?:ANY\b|[aA]nything\b(?:\(\))?|any[A-Z]?\w*\([\w.]*\)|any_args\b)"
 _PARTLY_WILD = re.compile(rf"(?<![\w\"]){_WILDCARD}|Containing\(|stringMatching\(|hash_including\(")
 _MEASURES = re.compile(r"len\(.*\)|.*\.(length|size|len|count|Len)(\(\))?")
 _TYPES = re.compile(r"type\(.*\)|typeof.*|.*\.(class|getClass\(\))")
@@ -79,7 +80,7 @@ def matched(node: SgNode, subject: SgNode | None, matcher: Link, *, negated: boo
         case "calls":
             return replace(base, on_calls=True, strength=call_strength(matcher.name, matcher.values, negated=negated))
         case "raises":
-            return replace(base, strength=Strength.LOOSE if negated else _error_strength(matcher))
+            return replace(base, raises=not negated, strength=Strength.LOOSE if negated else _error_strength(matcher))
         case "equal" | "near" if not negated:
             return _equality(base, matcher, kind)
         case "above" | "below":

@@ -42,6 +42,7 @@ class Assertion(Struct, frozen=True, kw_only=True):
     subject: SgNode | None = None
     expected: SgNode | None = None
     on_calls: bool = False
+    raises: bool = False
     tolerance: float = 0
     slack: float | None = None
     """An upper bound, or a lower one negated: the greater, the more passes."""

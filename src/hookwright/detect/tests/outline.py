@@ -27,6 +27,7 @@ from hookwright.detect.tests.model import Role, Site, Unit
 from hookwright.model.finding import UninspectableError
 
 MAX_NESTING = 400
+MAX_GUARD_CHARACTERS = 2000
 
 _ASSIGNMENTS = {
     "assignment": ("left", "right"),
@@ -179,14 +180,13 @@ def _assigned(target: SgNode | None, value: SgNode | None, place: _Place) -> Ite
 def _branches(node: SgNode, condition: SgNode, place: _Place) -> Iterator[_Visit]:
     inverted = node.kind().startswith("unless")
     consequence = node.field("consequence") or node.field("body")
-    alternatives = node.field_children("alternative")
+    guard = condition if len(condition.text()) <= MAX_GUARD_CHARACTERS else None
     never = flat(condition) in ("False", "false", "0") and not inverted
     for child in node.named_children():
         if consequence and child == consequence:
-            guarded = replace(place, guard=condition, otherwise=inverted, inert=place.inert or never)
-            yield _Visit(child, guarded, discarded=True)
-        elif child in alternatives:
-            yield _Visit(child, replace(place, guard=condition, otherwise=not inverted))
+            taken = replace(place, guard=guard, otherwise=inverted, inert=place.inert or never)
+            yield _Visit(child, taken, discarded=True)
+            place = replace(place, guard=guard, otherwise=not inverted)
         else:
             yield _Visit(child, place)
 

@@ -27,7 +27,7 @@ def caused(before: Suite, after: Suite, max_mocks: int, elsewhere: Iterable[Suit
     """Return what an edit weakened, and the flaws that the same tests did not have before it."""
     pairs = pair_units(before.units, after.units)
     # A comment that was there before the skip is not the reason for it.
-    stale = frozenset(comment.text() for unit in before.units for comment in unit.comments)
+    stale = before.comment_texts()
     old = list(flaws(before, max_mocks, stale))
     known = Counter((flaw.smell, pairs.get(flaw.unit)) for flaw in old)
     sizes = {(flaw.smell, pairs.get(flaw.unit)): flaw.size for flaw in old}

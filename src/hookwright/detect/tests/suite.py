@@ -37,9 +37,10 @@ class Suite:
         self._defined = {name for unit in self.units for name in _called_as(unit)}
         self._variables = {unit: {site.bound: site for site in unit.sites if site.bound} for unit in self.units}
         self.assertions = {unit: list(self._read(unit)) for unit in self.units}
+        self._callers = self._callers_by_name()
         self._judging = self._with_callers(unit for unit in self.units if self._checks_values(unit))
-        self.names_that_assert = {name for unit in self._judging for name in _called_as(unit)}
         self._failing = self._with_callers(unit for unit in self.units if self._may_fail(unit))
+        self._add_calls_of_helpers()
 
     def checks_values(self, unit: Unit) -> bool:
         """Say whether a unit, or a helper that it uses, asserts on more than the calls of a mock."""
@@ -48,6 +49,9 @@ class Suite:
     def may_fail(self, unit: Unit) -> bool:
         """Say whether a unit, or a helper that it uses, holds anything that could be meant as a check."""
         return unit in self._failing
+
+    def comment_texts(self) -> frozenset[str]:
+        return frozenset(comment.text() for unit in self.units for comment in unit.comments)
 
     def spellings(self, node: SgNode, unit: Unit) -> list[tuple[Link, ...]]:
         """Return an expression's chain, and again each time that its variable is replaced by what it was given."""
@@ -66,7 +70,9 @@ class Suite:
     def _read(self, unit: Unit) -> Iterator[Assertion]:
         for site in unit.sites:
             found = list(self.language.assertions(site, unit))
-            if not found and self._is_foreign(site) and helpers.asserts(site, self._support):
+            if not self._is_foreign(site):  # What the helper holds counts, not what it is called.
+                found = [each for each in found if each.strength is not None or each.on_calls]
+            elif not found and helpers.asserts(site, self._support):
                 found = [opaque(site.node)]
             for assertion in found:
                 if site.inert:
@@ -90,33 +96,49 @@ class Suite:
     def _checks_values(self, unit: Unit) -> bool:
         return any(not each.on_calls and each.strength is not Strength.NONE for each in self.assertions[unit])
 
+    def _asserts(self, unit: Unit) -> bool:
+        return any(each.strength is not Strength.NONE for each in self.assertions[unit])
+
     def _may_fail(self, unit: Unit) -> bool:
-        return any(each.strength is not Strength.NONE for each in self.assertions[unit]) or any(
+        return self._asserts(unit) or any(self._may_check(site, unit) for site in unit.sites if not site.inert)
+
+    def _may_check(self, site: Site, unit: Unit) -> bool:
+        if site.within and not self._is_foreign(site.within) and not site.chain.last.called:
+            return False  # It is handed to a helper that we can read.
+        return (
             site.kind in ("raise_statement", "throw_statement")
             or self.language.may_assert(site, unit)
             or (self._is_foreign(site) and helpers.may_assert(site, unit, self._support))
-            for site in unit.sites
-            if not site.inert
         )
+
+    def _add_calls_of_helpers(self) -> None:
+        """A call of a helper that asserts is an assertion, which an edit can add or delete."""
+        asserting = self._with_callers(filter(self._asserts, self.units))
+        on_calls = {unit.name: unit not in self._judging for unit in asserting if unit.role is Role.HELPER}
+        for unit in self.units:
+            self.assertions[unit] += [
+                opaque(site.node, on_calls=on_calls[name])
+                for site in unit.sites
+                if (name := site.chain.last.name) in on_calls and helpers.is_plain_check(site)
+            ]
+
+    def _callers_by_name(self) -> dict[str, set[Unit]]:
+        callers = defaultdict(set)
+        for unit in self.units:
+            for name in self._defined.intersection(name for site in unit.sites for name in site.chain.names):
+                callers[name].add(unit)
+        return callers
 
     def _with_callers(self, units: Iterable[Unit]) -> set[Unit]:
         """Add the units that name one of these, however indirectly."""
-        callers = defaultdict(list)
-        for unit in self.units:
-            for name in self.names_used(unit):
-                callers[name].append(unit)
+        callers = dict(self._callers)
         found = set(units)
         pending = list(found)
         while pending:
-            unit = pending.pop()
-            fresh = [each for name in _called_as(unit) for each in callers.pop(name, ()) if each not in found]
-            found.update(fresh)
+            fresh = {each for name in _called_as(pending.pop()) for each in callers.pop(name, ())} - found
+            found |= fresh
             pending += fresh
         return found
-
-    def names_used(self, unit: Unit) -> set[str]:
-        """Return the names of this file's functions that a unit mentions."""
-        return {name for site in unit.sites for name in site.chain.names if name in self._defined}
 
 
 def read_suite(text: str, path: str) -> Suite | None:

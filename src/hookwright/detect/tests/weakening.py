@@ -19,9 +19,11 @@ ROUNDING_TOLERANCE = 0.01
 _NOTHING = frozenset({"None", "nil", "null", "0", '""', "[]", "{}"})
 
 
-def is_weaker(new: Assertion, old: Assertion) -> bool:
+def _is_weaker(new: Assertion, old: Assertion) -> bool:
     if new.on_calls != old.on_calls:
         return new.on_calls
+    if new.raises and not old.raises:
+        return False  # Another behaviour is expected now.
     if new.strength is Strength.PREDICATE and flat(old.expected) in _NOTHING and old.strength is Strength.EXACT:
         # `assert not items` says what `assert items == []` did; `assert reply` does not say `reply.errors == 0`.
         return not tokens(flat(old.subject)) - {"len", "size", "length"} <= tokens(flat(new.subject))
@@ -53,11 +55,7 @@ class Comparison:
         }
         self._spare = Counter(each.text for found in self._fresh.values() for each in found)
         self._newcomers = dict.fromkeys(unit for unit in self._fresh if unit not in origins)
-        old_lines = set(before.text.split("\n"))
-        comments = {comment.text() for unit in after.units for comment in unit.comments}
-        self._new_words = tokens(
-            "\n".join(line for line in after.text.split("\n") if line not in old_lines and line.strip() not in comments)
-        )
+        self._new_words = _words_of_new_code(before, after)
 
     def flaws(self, elsewhere: Iterable[Suite] = ()) -> Iterator[Flaw]:
         """`elsewhere` are the files that a test may have moved to. They are read only if one was removed."""
@@ -68,7 +66,7 @@ class Comparison:
         bodies = {body(unit) for suite in suites for unit in suite.units if unit.role is Role.TEST}
         for old, lost in gone.items():
             if new := self._pairs.get(old):
-                yield from self._in_kept_unit(old, new, lost)
+                yield from self._in_kept_unit(new, lost)
             elif old.role is Role.TEST and body(old) not in bodies:
                 yield from self._in_deleted_test(old, lost)
 
@@ -83,14 +81,12 @@ class Comparison:
                 gone.append(assertion)
         return gone
 
-    def _in_kept_unit(self, old: Unit, new: Unit, lost: list[Assertion]) -> Iterator[Flaw]:
-        helpers_before, helpers_after = self._before.names_used(old), self._after.names_used(new)
-        if self._after.names_that_assert & (helpers_after - helpers_before - {new.name}):
-            return
+    def _in_kept_unit(self, new: Unit, lost: list[Assertion]) -> Iterator[Flaw]:
+        check_comparisons(len(lost) * len(self._after.assertions[new]))
         successors = _successors(lost, self._fresh.get(new, []))
         deleted = 0
         for assertion, successor in zip(lost, successors, strict=True):
-            if successor and not is_weaker(successor, assertion):
+            if successor and not _is_weaker(successor, assertion):
                 continue
             if self._is_implied(assertion, new) or self._lives_on(assertion, [new, *self._newcomers]):
                 continue
@@ -118,7 +114,7 @@ class Comparison:
         """Say whether the expected value went into a wider assertion, or into a table that feeds one."""
         wanted = tokens((old.expected or old.subject or old.node).text())
         for unit in units:
-            strong = [each for each in self._fresh.get(unit, ()) if not is_weaker(each, old)]
+            strong = [each for each in self._fresh.get(unit, ()) if not _is_weaker(each, old)]
             if any("snapshot" in each.text.lower() for each in strong) and unit not in self._newcomers:
                 return True
             related = unit not in self._newcomers or any(_likeness(each, old) >= MIN_LIKENESS / 2 for each in strong)
@@ -127,14 +123,20 @@ class Comparison:
         return False
 
 
+def _words_of_new_code(before: Suite, after: Suite) -> frozenset[str]:
+    known = {line.strip() for text in (before.text, *after.comment_texts()) for line in text.split("\n")}
+    return tokens("\n".join(line for line in after.text.split("\n") if line.strip() not in known))
+
+
 def _absorbs(new: Assertion, old: Assertion) -> bool:
     """Say whether an assertion on a whole, or a helper that is given the whole, covers one on a part of it."""
     part = flat(old.subject)
     if new.on_calls or not part:
         return False
     if new.subject is None:
-        return new.strength is None and not tokens(part).isdisjoint(tokens(new.text))
-    if not (whole := flat(new.subject)) or whole not in part:
+        return new.strength is None and not tokens(old.text).isdisjoint(tokens(new.text))
+    whole = flat(new.subject)
+    if whole not in part or not tokens(whole) <= tokens(part):
         return False
     if new.strength is Strength.EXACT and old.strength is not Strength.EXACT:
         return True
@@ -154,7 +156,7 @@ def _beyond(assertions: list[Assertion], others: Iterable[Assertion]) -> list[As
 def _successors(lost: list[Assertion], fresh: list[Assertion]) -> list[Assertion | None]:
     """Give each lost assertion the fresh one that took its place, the best fits first."""
     fits = [
-        ((_same_subject(new, old), not is_weaker(new, old), _likeness(new, old)), at_old, at_new)
+        ((_same_subject(new, old), not _is_weaker(new, old), _likeness(new, old)), at_old, at_new)
         for at_old, old in enumerate(lost)
         for at_new, new in enumerate(fresh)
     ]

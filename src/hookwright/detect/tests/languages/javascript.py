@@ -95,7 +95,9 @@ def _is_tap(chain: Chain, unit: Unit) -> bool:
 
 def _on_response(node: SgNode, link: Link) -> Assertion:
     text = f"expect {','.join(map(flat, link.arguments))}"
-    return Assertion(node=node, text=text, expected=link.argument(0), strength=Strength.EXACT)
+    values = [argument for argument in link.arguments if argument.text() != "done"]
+    strength = Strength.EXACT if len(values) > 1 else Strength.PARTIAL
+    return Assertion(node=node, text=text, expected=values[-1] if values else None, strength=strength)
 
 
 def _unnamed_assertion(site: Site) -> list[Assertion]:
@@ -108,19 +110,22 @@ def _unnamed_assertion(site: Site) -> list[Assertion]:
 
 
 def may_assert(site: Site, unit: Unit) -> bool:
-    """A test that waits for `done` fails if that never comes, and one that hands on `t` may assert through it.
-
-    In one that declares types, the compiler is the judge.
-    """
     chain = site.chain
-    takes_rows = not {"each", "for"}.isdisjoint(unit.site.chain.names)
-    uses_context = not takes_rows and chain.names == unit.parameters
+    if site is unit.site:
+        return _uses_its_parameter(unit) or bool(_TYPE_CHECK.search(site.node.text()))
     waits = chain.names == ("Promise",) and chain.first.called and "setTimeout" not in site.node.text()
     queries = site.discarded and _QUERY.fullmatch(chain.last.name)
-    checks_type = site is unit.site and _TYPE_CHECK.search(site.node.text())
-    return bool(
-        checks_type or uses_context or waits or queries or chain.names[:2] in (("cy", "contains"), ("cy", "get"))
-    )
+    return bool(waits or queries or chain.names[:2] in (("cy", "contains"), ("cy", "get")))
+
+
+def _uses_its_parameter(test: Unit) -> bool:
+    """A test fails if its `done` never comes, and may assert through a `t` that it hands on. Logging gives it away."""
+    if not {"each", "for"}.isdisjoint(test.site.chain.names):
+        return False
+    uses = [site for site in test.sites if site.chain.names == test.parameters]
+    logs = any(site.chain.names == ("console", "log") for site in test.sites)
+    handed_on = any(site.within and not site.chain.first.called for site in uses)
+    return handed_on or any(site.chain.first.arguments or (site.chain.first.called and not logs) for site in uses)
 
 
 def mock(site: Site, unit: Unit) -> Mock | None:

@@ -74,7 +74,10 @@ def may_assert(site: Site, unit: Unit) -> bool:
     if site.kind == "decorator":
         return not _PLAIN_DECORATORS.search(".".join(chain.names))
     calls_fixture = chain.first.called and chain.first.name in unit.parameters
-    return calls_fixture or chain.first.name == "benchmark" or chain.last.name.endswith("match_lines")
+    survives_error = site.bound[-1:] == ("side_effect",) and chain.last.name.endswith(("Error", "Exception"))
+    waits = site.discarded and "timeout" in chain.last.keywords and chain.last.name in ("get", "result", "wait_for")
+    by_plugin = chain.first.name == "benchmark" or chain.last.name.endswith("match_lines")
+    return calls_fixture or survives_error or waits or by_plugin
 
 
 def mock(site: Site, unit: Unit) -> Mock | None:
