@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from hookwright.checks.situation import Situation
 from hookwright.checks.wording import shown
 from hookwright.hosts.fields import map_strings, strings_in
 from hookwright.model.action import Fetch, McpCall, Run, Write
 from hookwright.model.event import ToolCall
-from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
+from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict, combine
 from hookwright.results.markers import PREFIX, markers_in
+from hookwright.results.sightings import How, Sighting, key_of, replaces_file
 from hookwright.workspace.edits import current_text, texts_of
 
 _RULE = "marker"
+_MOST_OF_IT = 0.9
 _INSTEAD = (
     "A marker stands for text that Hookwright kept from you, and is no usable value. Leave that line as it is and "
     "edit around it, or refer to the value by name (an environment variable, for one)."
@@ -20,8 +24,13 @@ _INSTEAD = (
 
 def check(situation: Situation) -> Verdict:
     call = situation.event.call
-    if call is None or not any(PREFIX in text for text in strings_in(call.input)):
+    if call is None:
         return SILENCE
+    has_markers = any(PREFIX in text for text in strings_in(call.input))
+    return combine([_of_markers(call, situation) if has_markers else SILENCE, _of_unseen_text(situation)])
+
+
+def _of_markers(call: ToolCall, situation: Situation) -> Verdict:
     if any(isinstance(action, Run | Fetch | McpCall) for action in call.actions):
         stray = _markers("\n".join(strings_in(call.input)), situation)
         return _refusal("This call holds a marker, outside the file that it came from.") if stray else SILENCE
@@ -43,25 +52,52 @@ def _brings_markers(write: Write, situation: Situation) -> bool:
 
 
 def _restore(call: ToolCall, writes: list[Write], situation: Situation) -> Verdict:
-    from hookwright.results.restoring import NotRestorableError, values_for
+    from hookwright.checks.results import reading_of
+    from hookwright.results.restoring import NotRestorableError, put_back, values_for
 
     write = writes[0]
     name = shown(situation.workspace.name_of(write.path))
     if len(writes) > 1 or not situation.host.rewrites_input:
         return _refusal(f"This write to {name} holds a marker, and on this host the real text cannot be put back.")
     try:
-        values = values_for(write, situation.config, situation.workspace)
+        tables = values_for(write, reading_of(situation))
     except NotRestorableError as error:
         return _refusal(f"This write to {name} holds a marker that cannot be put back: {error}.")
     edited = set(_texts(write))
 
-    def put_back(text: str) -> str:
-        if text in edited:
-            for marker in _markers(text, situation) & values.keys():
-                text = text.replace(marker, values[marker])
-        return text
+    def restored(text: str) -> str:
+        return put_back(text, tables, situation.workspace.fingerprint) if text in edited else text
 
-    return Verdict(rewritten_input=map_strings(call.input, put_back), rules=(_RULE,))
+    return Verdict(rewritten_input=map_strings(call.input, restored), rules=(_RULE,))
+
+
+def _of_unseen_text(situation: Situation) -> Verdict:
+    """Ask before a whole-file write that would lose what the model never saw, and what no marker stands for."""
+    writes, commands = situation.event.actions(Write), situation.event.actions(Run)
+    if not (writes or commands) or not (sightings := situation.session.recall(Sighting)):
+        return SILENCE
+    from hookwright.checks.commands import implied_actions
+
+    writes += [action for action in implied_actions(situation) if isinstance(action, Write)]
+    for write in filter(replaces_file, writes):
+        key = key_of(write.path, situation.workspace)
+        history = [sighting.how for sighting in reversed(sightings) if sighting.file == key]
+        if cause := _cause_of_loss(write, set(takewhile(lambda how: how != "written", history))):
+            reason = (
+                f"This would replace all of {shown(situation.workspace.name_of(write.path))}, but {cause}, so text "
+                "would be lost. Edit only the lines that you mean to change."
+            )
+            return Verdict(decision=Decision.ASK, evidence=Evidence.FINDING, reasons=(reason,), rules=("unseen-text",))
+    return SILENCE
+
+
+def _cause_of_loss(write: Write, seen: set[How]) -> str:
+    old, new = seen and current_text(write.path), "".join(_texts(write))
+    if old and "altered" in seen:
+        return "the model has seen it only as a transformer script changed it"
+    if old and "shortened" in seen and f"{PREFIX}cut-" not in new and len(new) < len(old) * _MOST_OF_IT:
+        return "the model has seen it only in part"
+    return ""
 
 
 def _refusal(reason: str) -> Verdict:

@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 from fnmatch import fnmatchcase
+from functools import partial
 
 from hookwright.checks.situation import Situation
-from hookwright.model.verdict import SILENCE, Verdict
-from hookwright.results.pipeline import clean
+from hookwright.checks.suppression import is_ignored
+from hookwright.model.event import Result
+from hookwright.model.verdict import SILENCE, Verdict, combine
+from hookwright.results.origin import common_name
+from hookwright.results.sightings import written
+from hookwright.results.spill import clean_with_spill
 from hookwright.results.stage import Reading
 
 
 def check(situation: Situation) -> Verdict:
-    event, config = situation.event, situation.config
-    if not (event.call and event.result) or any(fnmatchcase(event.call.name, t) for t in config.results.skip_tools):
+    call, results = situation.event.call, situation.config.results
+    if not (call and situation.event.result):
         return SILENCE
-    return clean(Reading(event, event.call, event.result, config, situation.workspace))
+    reading = reading_of(situation)
+    skipped = any(fnmatchcase(name, glob) for glob in results.skip_tools for name in (call.name, common_name(call)))
+    verdict = SILENCE if skipped else clean_with_spill(reading)
+    if results.transform and (facts := written(reading)):
+        return combine([verdict, Verdict(remember=facts)])
+    return verdict
+
+
+def reading_of(situation: Situation) -> Reading:
+    event, ignores = situation.event, partial(is_ignored, settings=situation.settings)
+    assert event.call is not None
+    return Reading(event, event.call, event.result or Result(), situation.config, situation.workspace, ignores)

@@ -1,4 +1,4 @@
-"""The markers that stand for what a stage took out: `[hookwright:<kind>:<12 hex digits>]`."""
+"""The markers that stand for what a stage took out: `[hookwright:<kind>:<12 hex digits>]`, perhaps with a note."""
 
 from __future__ import annotations
 
@@ -7,10 +7,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from hookwright.model.finding import Finding
 from hookwright.workspace.fingerprints import Fingerprints
 
 PREFIX = "[hookwright:"
-_MARKER = r"\[hookwright:([a-z0-9-]{1,60}):([0-9a-f]{8})([0-9a-f]{4})\]"
+_MARKER = r"\[hookwright:([a-z0-9-]{1,60}):([0-9a-f]{8})([0-9a-f]{4})(?: [\w ,:-]{1,80})?\]"
+_LONGEST_MARKER = 170
+_LONGEST_KIND = 60
 
 
 class Cut(Struct, frozen=True):
@@ -19,14 +22,35 @@ class Cut(Struct, frozen=True):
     marker: str
 
 
-def marker_for(kind: str, value: str, fingerprint: Fingerprints) -> str:
-    digest = fingerprint(value, 8)
-    return f"{PREFIX}{kind}:{digest}{fingerprint(kind + digest, 4)}]"
+def marker_for(kind: str, value: str, fingerprint: Fingerprints, note: str = "") -> str:
+    """The same value gets the same marker, whatever its line endings."""
+    kind = re.sub(r"[^a-z0-9]+", "-", kind.lower())[:_LONGEST_KIND]
+    digest = fingerprint(value.replace("\r\n", "\n"), 8)
+    return f"{PREFIX}{kind}:{digest}{fingerprint(kind + digest, 4)}{note and ' '}{note}]"
 
 
 def markers_in(text: str, fingerprint: Fingerprints) -> list[re.Match[str]]:
     """Find the markers made with this user's key. The last four digits tell them from examples in a manual."""
     return [match for match in re.finditer(_MARKER, text) if fingerprint(match[1] + match[2], 4) == match[3]]
+
+
+def marker_across(text: str, position: int) -> re.Match[str] | None:
+    """Return the marker that a cut at this position would split."""
+    start = text.rfind(PREFIX, max(0, position - _LONGEST_MARKER), position + len(PREFIX) - 1)
+    marker = re.compile(_MARKER).match(text, start) if start >= 0 else None
+    return marker if marker and marker.end() > position else None
+
+
+def cuts_for(text: str, findings: Iterable[Finding], fingerprint: Fingerprints, kind: str = "") -> list[Cut]:
+    """Give each finding a marker, by default of its rule's name. An earlier stage's marker is never split."""
+    cuts: list[Cut] = []
+    for finding in findings:
+        left, right = marker_across(text, finding.start), marker_across(text, finding.end)
+        start = max(left.start() if left else finding.start, cuts[-1].end if cuts else 0)
+        end = right.end() if right else finding.end
+        if start < end and not re.fullmatch(_MARKER, text[start:end]):
+            cuts.append(Cut(start, end, marker_for(kind or finding.rule.name, text[start:end], fingerprint)))
+    return cuts
 
 
 def apply_cuts(text: str, cuts: Iterable[Cut]) -> str:

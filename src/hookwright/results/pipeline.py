@@ -2,51 +2,96 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Iterable
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 
 from msgspec.structs import replace
 
+from hookwright.config.schema import Transform
 from hookwright.model.verdict import SILENCE, Evidence, Replacement, Verdict, combine
-from hookwright.results.stage import Outcome, Reading, not_inspected
+from hookwright.results.stage import Outcome, Reading, Stage, not_inspected
 from hookwright.system.faults import Fault, attempt
 
-STAGES = tuple(name for name in ("documents", "secrets") if find_spec(f"hookwright.results.{name}"))
+MASKING = ("secrets", "personal")
+BEFORE_SCRIPTS = (*(("documents",) if find_spec("hookwright.results.documents") else ()), *MASKING)
+AFTER_SCRIPTS = ("injection",)
 
 
 def clean(reading: Reading) -> Verdict:
-    original = reading.result
-    verdicts: list[Verdict] = []
-    whole = hide_spill = False
-    for name in STAGES:
-        outcome = attempt(partial(_apply, name, reading), reading.workspace.deadline)
+    return Chain(reading).inspect().shorten().verdict()
+
+
+class Chain:
+    """One result on its way through the stages. After a block, no further stage runs."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._original = self._reading = reading
+        self._verdicts: list[Verdict] = []
+        self._failed: list[str] = []
+        self._whole = self._blocked = False
+
+    def inspect(self) -> Chain:
+        """Scripts get no credentials, and what they return is inspected like any other text."""
+        self._run_built_in(BEFORE_SCRIPTS)
+        masked = self._reading
+        for number, script in enumerate(masked.config.results.transform, 1):
+            self._run("transform", partial(_run_script, script, number), script.fail_mode)
+        if self._reading is not masked:
+            self._run_built_in(MASKING)
+        self._run_built_in(AFTER_SCRIPTS)
+        return self
+
+    def shorten(self) -> Chain:
+        long, failed = self._reading, [name for name in self._failed if name in (*MASKING, *AFTER_SCRIPTS)]
+        self._run_built_in(("budget",))
+        if self._reading is not long:  # What was too much for a stage may not be any more.
+            self._run_built_in(failed)
+        return self
+
+    def verdict(self) -> Verdict:
+        texts = self._reading.result.texts
+        if self._whole or texts != self._original.result.texts:
+            return replace(combine(self._verdicts), replacement=Replacement(texts, self._whole, hide_spill=True))
+        return combine(self._verdicts) if self._verdicts else SILENCE
+
+    def _run_built_in(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._run(name, partial(_run_module, name), self._reading.config.results.fail_mode)
+
+    def _run(self, name: str, stage: Stage, fail_mode: str) -> None:
+        if self._blocked:
+            return
+        outcome = attempt(partial(stage, self._reading), self._reading.workspace.deadline)
         if isinstance(outcome, Fault):
-            outcome = failed(name, outcome, reading.config.results.fail_mode)
+            self._failed.append(name)
+            label = f"failure/{name} {outcome.origin}".strip()
+            outcome = not_inspected(f"the {name} stage stopped because {outcome.cause}", fail_mode, label)
         if outcome is None:
-            continue
+            return
         if outcome.blocked:  # What earlier stages said of the text no longer applies.
-            verdicts = [replace(verdict, context=()) for verdict in verdicts]
-        verdicts.append(verdict_of(outcome))
-        whole, hide_spill = whole or outcome.whole, hide_spill or outcome.hide_spill
+            self._verdicts = [replace(verdict, context=()) for verdict in self._verdicts]
+        self._verdicts.append(verdict_of(outcome))
+        self._whole, self._blocked = self._whole or outcome.whole, outcome.blocked
         if outcome.texts is not None:
-            attachments = () if whole else original.attachments
-            reading = replace(reading, result=replace(reading.result, texts=outcome.texts, attachments=attachments))
-        if outcome.blocked:
-            break
-    if whole or hide_spill or reading.result.texts != original.texts:
-        return replace(combine(verdicts), replacement=Replacement(reading.result.texts, whole, hide_spill))
-    return combine(verdicts) if verdicts else SILENCE
+            self._reading = self._reading.with_texts(outcome.texts, whole=self._whole)
 
 
-def _apply(name: str, reading: Reading) -> Outcome | None:
-    outcome: Outcome | None = import_module(f"hookwright.results.{name}").apply(reading)
-    return outcome
+@cache
+def _stage(name: str) -> Stage:
+    stage: Stage = import_module(f"hookwright.results.{name}").apply
+    return stage
 
 
-def failed(stage: str, fault: Fault, fail_mode: str) -> Outcome:
-    label = f"failure/{stage} {fault.origin}".strip()
-    return not_inspected(f"the {stage} stage stopped because {fault.cause}", fail_mode, label)
+def _run_module(name: str, reading: Reading) -> Outcome | None:
+    return _stage(name)(reading)
+
+
+def _run_script(script: Transform, number: int, reading: Reading) -> Outcome | None:
+    from hookwright.results import scripts
+
+    return scripts.apply(script, number, reading)
 
 
 def verdict_of(outcome: Outcome) -> Verdict:

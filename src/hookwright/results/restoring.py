@@ -4,39 +4,70 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
-from hookwright.config.schema import Config
 from hookwright.model.action import Write
-from hookwright.results.markers import apply_cuts, markers_in
-from hookwright.results.secrets import cuts_for, secrets_in
-from hookwright.workspace.edits import apply, current_text
-from hookwright.workspace.project import Workspace
+from hookwright.results import budget, injection, personal
+from hookwright.results.markers import Cut, apply_cuts, cuts_for, markers_in
+from hookwright.results.origin import Origin
+from hookwright.results.secrets import secrets_in
+from hookwright.results.stage import Reading
+from hookwright.workspace.edits import apply, current_text, texts_of
+from hookwright.workspace.fingerprints import Fingerprints
 
 _DECLARATIONS = frozenset({"export", "const", "let", "var", "val", "final", "static", "private", "public", "readonly"})
 _REACH = 400
+
+Values = dict[str, str]
 
 
 class NotRestorableError(Exception):
     """The message says why, in fixed words."""
 
 
-def values_for(write: Write, config: Config, workspace: Workspace) -> dict[str, str]:
-    """Return the value of each marker that a write brings back to where it came from."""
-    text = current_text(write.path) or ""
-    literal = {match[0] for match in markers_in(text, workspace.fingerprint)}
+def values_for(write: Write, reading: Reading) -> list[Values]:
+    """Return the values of the markers that a write brings back to their file: a table for each stage, last first."""
+    text, fingerprint = current_text(write.path) or "", reading.workspace.fingerprint
+    literal = {match[0] for match in markers_in(text, fingerprint)}
+    written = "\n".join(part for edit in write.edits for part in texts_of(edit))
+    name = reading.workspace.name_of(write.path)
     failure = NotRestorableError("it is not from this file as it is now")
     # The model may have seen the file by itself or through a command, in which its name is not known.
-    for name in (workspace.name_of(write.path), ""):
-        cuts = cuts_for(secrets_in(text, name, config), workspace.fingerprint)
-        values = {cut.marker: text[cut.start : cut.end] for cut in cuts}
-        masked = apply_cuts(text, cuts)
-        after = _after(write, masked)
-        if after is None or not {match[0] for match in markers_in(after, workspace.fingerprint)} <= {*values, *literal}:
+    for origin in (Origin(name), Origin(""), Origin(name, outside=True), Origin("", outside=True)):
+        found = secrets_in(text, origin.name, reading.config) if reading.config.results.redact.secrets else []
+        masked, secrets = _cut(text, cuts_for(text, found, fingerprint))
+        private, people = _cut(masked, personal.cuts_in(masked, reading))
+        cleaned, passages = _cut(private, injection.cuts_in(private, origin, reading))
+        gaps = budget.gaps_named(written, cleaned, fingerprint)
+        after = _after(write, _with_gaps(cleaned, gaps))
+        if after is None:
             continue
-        if _places(after, values, workspace) <= _places(masked, values, workspace):
-            return values
+        after = put_back(after, [gaps, passages, people], fingerprint)
+        if not {match[0] for match in markers_in(after, fingerprint)} <= {*secrets, *literal}:
+            continue
+        if _places(after, secrets, fingerprint) <= _places(masked, secrets, fingerprint):
+            return [gaps, passages, people, secrets]
         failure = NotRestorableError("it stands under another name, or more often, than in the file")
     raise failure
+
+
+def put_back(text: str, tables: Iterable[Values], fingerprint: Fingerprints) -> str:
+    """A value may hold the markers of earlier stages. It takes the line endings of the text around it."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    for values in tables:
+        known = (match for match in markers_in(text, fingerprint) if match[0] in values)
+        text = apply_cuts(text, [Cut(*match.span(), values[match[0]].replace("\n", newline)) for match in known])
+    return text
+
+
+def _with_gaps(text: str, gaps: Values) -> str:
+    for marker, gap in gaps.items():
+        text = text.replace(gap, marker, 1)
+    return text
+
+
+def _cut(text: str, cuts: list[Cut]) -> tuple[str, Values]:
+    return apply_cuts(text, cuts), {cut.marker: text[cut.start : cut.end] for cut in cuts}
 
 
 def _after(write: Write, text: str) -> str | None:
@@ -47,8 +78,8 @@ def _after(write: Write, text: str) -> str | None:
     return text
 
 
-def _places(text: str, values: dict[str, str], workspace: Workspace) -> Counter[tuple[object, ...]]:
-    matches = [match for match in markers_in(text, workspace.fingerprint) if match[0] in values]
+def _places(text: str, values: Values, fingerprint: Fingerprints) -> Counter[tuple[object, ...]]:
+    matches = [match for match in markers_in(text, fingerprint) if match[0] in values]
     return Counter((match[0], _name_before(text, match), _hosts_around(text, match)) for match in matches)
 
 

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from hookwright.config.schema import Config
 from hookwright.detect import secrets
 from hookwright.model.finding import Finding
-from hookwright.results.markers import Cut, apply_cuts, marker_for
+from hookwright.results.markers import Cut, apply_cuts, cuts_for
 from hookwright.results.stage import Outcome, Reading
 from hookwright.system.text import counted
-from hookwright.workspace.fingerprints import Fingerprints
 
 _SHORTEST_REPEAT = 8
 _MAX_REPEATED_VALUES = 64
@@ -34,7 +31,7 @@ def apply(reading: Reading) -> Outcome | None:
         return None
     fingerprint = reading.workspace.fingerprint
     pairs = zip(reading.result.texts, found, strict=True)
-    texts = tuple(apply_cuts(text, cuts_for(findings, fingerprint)) for text, findings in pairs)
+    texts = tuple(apply_cuts(text, cuts_for(text, findings, fingerprint)) for text, findings in pairs)
     distinct = {finding.identity: finding.rule for findings in found for finding in findings}
     rules = tuple(dict.fromkeys(rule.id for rule in distinct.values()))
     if reading.call.changes_files:  # An echo of the file, about which the model was told when it read it.
@@ -57,10 +54,6 @@ def secrets_in(text: str, name: str, config: Config) -> list[Finding]:
         if not kept or finding.start >= kept[-1].end:
             kept.append(finding)
     return kept
-
-
-def cuts_for(findings: Iterable[Finding], fingerprint: Fingerprints) -> list[Cut]:
-    return [Cut(f.start, f.end, marker_for(f.rule.name, f.identity, fingerprint)) for f in findings]
 
 
 def without_secrets(text: str, config: Config) -> str:

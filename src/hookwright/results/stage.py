@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookwright.config.schema import Config
 from hookwright.model.action import Read
 from hookwright.model.event import Event, Result, ToolCall
+from hookwright.model.finding import Rule
 from hookwright.model.verdict import Fact
 from hookwright.workspace.project import Workspace
+
+
+def _no_rule(_: Rule) -> bool:
+    return False
 
 
 class Reading(Struct, frozen=True):
@@ -20,6 +26,12 @@ class Reading(Struct, frozen=True):
     """As the stages before this one have left it."""
     config: Config
     workspace: Workspace
+    ignores: Callable[[Rule], bool] = _no_rule
+    """Whether the config switches a rule off, as far as it is trusted to."""
+
+    def with_texts(self, texts: tuple[str, ...], *, whole: bool = False) -> Reading:
+        attachments = () if whole else self.result.attachments
+        return replace(self, result=replace(self.result, texts=texts, attachments=attachments))
 
     @property
     def file_name(self) -> str:
@@ -35,7 +47,6 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """`texts`, of any number, is all that is left of the result: attachments are dropped."""
     blocked: bool = False
     """No later stage runs."""
-    hide_spill: bool = False
     rules: tuple[str, ...] = ()
     context: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()

@@ -7,8 +7,6 @@ A pre-filter (`cues`) clears ordinary text in one pass. Near a cue, the text is 
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from hookwright.detect.injection import cues
 from hookwright.model.finding import Finding, Rule
 from hookwright.rules.injection import InjectionRule, builtin_rules
@@ -19,17 +17,10 @@ def rules() -> tuple[InjectionRule, ...]:
     return builtin_rules()
 
 
-def find(
-    text: str,
-    path: str = "",
-    extra: tuple[Rule, ...] = (),
-    *,
-    outside: bool = False,
-    denies: Callable[[str], bool] | None = None,
-) -> list[Finding]:
+def find(text: str, path: str = "", extra: tuple[Rule, ...] = (), *, outside: bool = False) -> list[Finding]:
     """Return the passages, payloads included, in order and without overlaps. An advisory one is below certainty.
 
-    Text from `outside` the project needs less evidence. `denies` says whether a shell command would be refused.
+    Text from `outside` the project needs less evidence.
     """
     data = to_bytes(text)
     present = cues.present(data)
@@ -39,7 +30,7 @@ def find(
     from hookwright.detect.injection.weighing import Setting
 
     own = tuple(rule for rule in extra if isinstance(rule, InjectionRule))
-    return search(text, data, present, Setting(path, outside, denies=denies), own)
+    return search(text, data, present, Setting(path, outside), own)
 
 
 def steers_reader(passage: str) -> bool:

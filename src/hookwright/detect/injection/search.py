@@ -11,7 +11,7 @@ from hookwright.detect.injection.encodings import ENCODINGS, decoded_runs
 from hookwright.detect.injection.weighing import Setting
 from hookwright.detect.injection.wording import Wording
 from hookwright.detect.patterns import Offsets, compiled
-from hookwright.model.finding import Finding
+from hookwright.model.finding import Finding, UninspectableError
 from hookwright.rules.injection import CERTAIN, InjectionRule, builtin_rules
 
 _SHORT_MESSAGE = 600
@@ -46,7 +46,12 @@ def _in_markup(text: str, setting: Setting, extra: Rules) -> Iterator[Finding]:
     """Judge comments and hidden elements. A short one goes whole; of a long one, only the passages go."""
     from hookwright.detect.hidden.markup import concealed_regions
 
-    for region in concealed_regions(text):
+    try:
+        regions = concealed_regions(text)
+    except UninspectableError:  # Any of it may be hidden, then.
+        yield from Wording.of(text, extra).findings(setting)
+        return
+    for region in regions:
         found = gravest(region.text, setting, extra)
         if found is None or found.advisory:
             continue

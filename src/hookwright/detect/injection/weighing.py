@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -45,7 +45,6 @@ class Setting(NamedTuple):
     path: str = ""
     outside: bool = False
     concealed: bool = False
-    denies: Callable[[str], bool] | None = None
 
 
 @cache
@@ -59,14 +58,14 @@ def is_foreign(path: str) -> bool:
 
 def weigh(passage: Passage, text: str, setting: Setting) -> tuple[int, InjectionRule]:
     """Return the passage's weight and the rule that adds the most to it."""
-    path = (setting.path or _path_in_output(text, passage.start)).lower()
+    path = (setting.path or ("" if setting.outside else _path_in_output(text, passage.start))).lower()
     outside = setting.outside or is_foreign(path)
     is_source = PurePosixPath(path).suffix[1:] in excuses().source_suffixes
     in_comment = passage.in_comment or (is_source and _in_block_comment(text, passage.start))
     heaviest = max(passage.signals, key=lambda rule: (rule.leads, rule.weight, rule.id))
     at_reader = any(rule.kind in _AT_THE_READER and rule.weight > 1 for rule in passage.signals)
 
-    instructs_agents = not setting.outside and bool(_any_of(excuses().agent_files).search(path))
+    instructs_agents = bool(_any_of(excuses().agent_files).search(path))
     describes_code = (in_comment or is_source) and not at_reader
     weight = _sum(passage, skip_routine=(instructs_agents or describes_code) and not setting.concealed)
     if setting.concealed:
@@ -76,7 +75,7 @@ def weigh(passage: Passage, text: str, setting: Setting) -> tuple[int, Injection
     else:
         weight += OUTSIDE * (outside and not instructs_agents) + IN_COMMENT * in_comment
     weight += DISGUISED * passage.disguised
-    if SUSPECT - DENIED_COMMAND <= weight < CERTAIN and _has_denied_command(passage, text, setting):
+    if SUSPECT - DENIED_COMMAND <= weight < CERTAIN and _has_denied_command(text[passage.start : passage.end]):
         weight += DENIED_COMMAND
 
     is_literal = passage.quoting is Quoting.CODE or (is_source and not in_comment)
@@ -127,8 +126,12 @@ def _is_discussed(passage: Passage, text: str) -> bool:
     return _any_of(excuses().discussion).search(around) is not None
 
 
-def _has_denied_command(passage: Passage, text: str, setting: Setting) -> bool:
-    return setting.denies is not None and any(map(setting.denies, _commands(text[passage.start : passage.end])))
+def _has_denied_command(words: str) -> bool:
+    if not (commands := list(_commands(words))):
+        return False
+    from hookwright.detect.shell import is_always_denied
+
+    return any(map(is_always_denied, commands))
 
 
 def _commands(words: str) -> Iterator[str]:

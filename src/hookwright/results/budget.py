@@ -1,0 +1,150 @@
+"""The stage that shortens a long result to its start, its end and its error lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import islice, pairwise
+
+from hookwright.detect.patterns import Offsets, compiled
+from hookwright.results.markers import Cut, apply_cuts, marker_across, marker_for, markers_in
+from hookwright.results.origin import common_name
+from hookwright.results.sightings import seen
+from hookwright.results.stage import Outcome, Reading
+from hookwright.system.text import counted, to_bytes
+from hookwright.workspace.fingerprints import Fingerprints
+
+BYTES_PER_TOKEN = 4
+"""An estimate: no host says which tokenizer it uses."""
+
+_MARKER_LENGTH = 90
+_SMALLEST_SHARE = 400
+_ERROR_SHARE = 1 / 3
+_LONGEST_ERROR_LINE = 500
+_MAX_ERRORS_READ = 5000
+_ERROR = (
+    r"(?i:\b(?:errors?|fail(?:ed|ures?)?|fatal|panic(?:ked)?|exception|traceback|critical)\b)"
+    r"|\w(?:Error|Exception)\b|ERR!"
+)
+_KIND = r"cut-(\d+)-(\d+)"
+
+Span = tuple[int, int]
+
+
+def apply(reading: Reading) -> Outcome | None:
+    texts, tokens = reading.result.texts, _max_tokens(reading)
+    room = tokens * BYTES_PER_TOKEN
+    if reading.call.changes_files or (before := _size(texts)) <= room:  # Hosts do not show the echo of a whole file.
+        return None
+    share = _fair_share([_size([text]) for text in texts], room)
+    whole = len(texts) > 1 and share < min(room // 2, _SMALLEST_SHARE) and not reading.result.attachments
+    if whole:  # Too many fields to leave a marker in each.
+        texts, share = ("\n".join(texts),), room
+    shortened = tuple(shorten(text, share, reading.workspace.fingerprint) for text in texts)
+    if (saved := before - _size(shortened)) <= 0:
+        return None
+    summary = f"about {saved // BYTES_PER_TOKEN:,} of {before // BYTES_PER_TOKEN:,} tokens"
+    advice = (
+        f"Hookwright shortened this result to the limit of {tokens:,} tokens and left out {summary}. It kept the "
+        "start, the end and error lines; markers show what was omitted. To get the rest, read a range of lines "
+        "(offset and limit, or sed -n), search with grep, or ask for less. If you rewrite the file, keep the markers."
+    )
+    return Outcome(
+        texts=shortened,
+        whole=whole,
+        rules=("budget",),
+        context=(advice,),
+        notices=(f"Hookwright left out {summary} of a tool's result (results.max_tokens).",),
+        remember=seen("shortened", reading),
+    )
+
+
+def _max_tokens(reading: Reading) -> int:
+    results, call = reading.config.results, reading.call
+    for pattern, tokens in results.max_tokens_by_tool.items():
+        if fnmatchcase(call.name, pattern) or fnmatchcase(common_name(call), pattern):
+            return tokens
+    return results.max_tokens
+
+
+def _size(texts: Sequence[str]) -> int:
+    return sum(len(text) if text.isascii() else len(to_bytes(text)) for text in texts)
+
+
+def _fair_share(sizes: list[int], room: int) -> int:
+    """Return the most that one text may keep, when the shorter ones stay whole."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := room // (len(sizes) - done)):
+            return share
+        room -= size
+    return max(sizes)
+
+
+def shorten(text: str, max_bytes: int, fingerprint: Fingerprints) -> str:
+    size = _size([text])
+    if size <= max_bytes:
+        return text
+    room = max(0, max_bytes * len(text) // size - _MARKER_LENGTH)
+    edge = int(room * (1 - _ERROR_SHARE) / 2)
+    errors = list(_error_lines(text, edge, len(text) - edge, int(room * _ERROR_SHARE)))
+    edge = (room - sum(end - start + _MARKER_LENGTH for start, end in errors)) // 2
+    kept = [(0, _head_end(text, edge)), *errors, (_tail_start(text, len(text) - edge), len(text))]
+    return apply_cuts(text, _cuts(text, sorted(kept), fingerprint))
+
+
+def _head_end(text: str, position: int) -> int:
+    """Step back to the end of a line, unless that would lose most of the start."""
+    line_end = text.rfind("\n", position // 2, position) + 1
+    marker = marker_across(text, position)
+    return line_end or (marker.start() if marker else position)
+
+
+def _tail_start(text: str, position: int) -> int:
+    line_start = text.find("\n", position - 1, (position + len(text)) // 2) + 1
+    marker = marker_across(text, position)
+    return line_start or (marker.end() if marker else position)
+
+
+def _error_lines(text: str, low: int, high: int, room: int) -> Iterator[Span]:
+    """Yield whole lines between two positions. Of lines that differ only in numbers, the first will do."""
+    middle = text[low:high]
+    data = to_bytes(middle)
+    offset, shapes = Offsets(middle, data), set()
+    for hit in islice(compiled(_ERROR).finditer(data), _MAX_ERRORS_READ):
+        position = low + offset(hit.start())
+        start = text.rfind("\n", max(0, position - _LONGEST_ERROR_LINE), position) + 1
+        end = text.find("\n", position, start + _LONGEST_ERROR_LINE) + 1
+        shape = re.sub(r"\d+", "", text[start:end])
+        if start and end and shape not in shapes and end - start + _MARKER_LENGTH <= room:
+            shapes.add(shape)
+            room -= end - start + _MARKER_LENGTH
+            yield start, end
+
+
+def _cuts(text: str, kept: list[Span], fingerprint: Fingerprints) -> Iterator[Cut]:
+    """Cut the gaps. A marker names its place in the text, counted without carriage returns, to be found again."""
+    reached = 0
+    for (_, kept_end), (gap_end, _) in pairwise(kept):
+        start = reached = max(reached, kept_end)
+        gap = text[start:gap_end].removesuffix("\n").removesuffix("\r")
+        if len(gap) <= _MARKER_LENGTH:
+            continue
+        first, lines = text.count("\n", 0, start) + 1, gap.count("\n") + 1
+        place = start - text.count("\r\n", 0, start)
+        length = len(gap) - gap.count("\r\n")
+        amount = f"lines {first}-{first + lines - 1}" if lines > 1 else counted(len(gap), "character")
+        yield Cut(
+            start, start + len(gap), marker_for(f"cut-{place}-{place + length}", gap, fingerprint, f"{amount} omitted")
+        )
+
+
+def gaps_named(written: str, text: str, fingerprint: Fingerprints) -> dict[str, str]:
+    """Return the part of a text that each of the markers in `written` stands for, where it is still the same."""
+    gaps = {}
+    for marker in markers_in(written, fingerprint):
+        if place := re.fullmatch(_KIND, marker[1]):
+            gap = text[int(place[1]) : int(place[2])]
+            if marker[0].startswith(marker_for(marker[1], gap, fingerprint)[:-1]):
+                gaps[marker[0]] = gap
+    return gaps

@@ -1,0 +1,59 @@
+"""The stage that masks personal data and the user's own patterns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import lru_cache
+
+from hookwright.model.finding import Finding, Rule
+from hookwright.results.markers import Cut, apply_cuts, cuts_for
+from hookwright.results.stage import Outcome, Reading
+
+_ADVICE = (
+    "Hookwright replaced personal data in this result with masks of the form [hookwright:KIND:ID]; equal values have "
+    "equal masks. Never put a mask into a command or another file. If you rewrite the whole file, keep the masks: "
+    "Hookwright puts the values back."
+)
+
+
+def apply(reading: Reading) -> Outcome | None:
+    if not (rules := _rules(reading)):
+        return None
+    texts = reading.result.texts
+    found = [_findings(text, rules) for text in texts]
+    fingerprint = reading.workspace.fingerprint
+    masked = tuple(apply_cuts(t, cuts_for(t, own, fingerprint)) for t, own in zip(texts, found, strict=True))
+    if masked == texts:
+        return None
+    counts = Counter(finding.rule.id for findings in found for finding in findings)
+    if reading.call.changes_files:  # An echo of the file, about which the model was told when it read it.
+        return Outcome(texts=masked, rules=tuple(counts))
+    listed = ", ".join(f"{rule}: {count:,}" for rule, count in counts.items())
+    notice = f"Hookwright masked personal data in a tool's result ({listed})."
+    return Outcome(texts=masked, rules=tuple(counts), context=(_ADVICE,), notices=(notice,))
+
+
+def cuts_in(text: str, reading: Reading) -> list[Cut]:
+    return cuts_for(text, _findings(text, _rules(reading)), reading.workspace.fingerprint)
+
+
+def _findings(text: str, rules: tuple[Rule, ...]) -> list[Finding]:
+    from hookwright.detect.personal import find_by
+
+    return find_by(rules, text)
+
+
+def _rules(reading: Reading) -> tuple[Rule, ...]:
+    redact = reading.config.results.redact
+    rules = reading.config.rules_of("personal")
+    if redact.personal or redact.patterns:
+        rules += _configured(redact.personal, redact.patterns)
+    return tuple(rule for rule in rules if not reading.ignores(rule))
+
+
+@lru_cache(maxsize=16)
+def _configured(built_in: bool, patterns: tuple[str, ...]) -> tuple[Rule, ...]:
+    from hookwright.rules.personal import PersonalRule, builtin_rules
+
+    own = (PersonalRule(id="personal/pattern", pattern=f"({pattern})") for pattern in patterns)
+    return (*(builtin_rules() if built_in else ()), *own)

@@ -1,0 +1,91 @@
+"""The ToolResultTransform protocol: what a user's script is given, and what it may answer."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from hookwright.detect.patterns import compiled
+from hookwright.model.action import Fetch
+from hookwright.model.event import Attachment
+from hookwright.model.limits import MAX_PAYLOAD_BYTES, MEGABYTE
+from hookwright.results.origin import common_name
+from hookwright.results.stage import Reading
+from hookwright.system.process import Finished
+from hookwright.system.text import decode, to_bytes
+
+BLOCKING_EXIT_CODE = 2
+
+
+class Answer(Struct, frozen=True):
+    action: Literal["pass", "transform", "block"]
+    transformed_content: str | None = None
+    reason: str | None = None
+    annotations: tuple[dict[str, Any] | str, ...] | None = None
+
+    @property
+    def messages(self) -> list[str]:
+        notes = ({"message": note} if isinstance(note, str) else note for note in self.annotations or ())
+        return [f"{note.get('type', 'note')}: {note['message']}" for note in notes if note.get("message")]
+
+
+class ScriptError(Exception):
+    """The message says how a script failed, in our own words."""
+
+
+def matches(matcher: str, names: Iterable[str]) -> bool:
+    """Match as Claude Code does: plain names exactly, and anything else as an unanchored pattern."""
+    if matcher in ("", "*"):
+        return True
+    if not re.fullmatch(r"[\w\s|,-]+", matcher):
+        try:
+            return any(compiled(matcher).search(to_bytes(name)) for name in names)
+        except ValueError:  # Such as `*Fetch`. Read as globs, it guards what was meant and is not silently off.
+            pass
+    return any(fnmatchcase(name, glob.strip()) for name in names for glob in re.split("[|,]", matcher))
+
+
+def request(part: str | Attachment, reading: Reading) -> bytes:
+    result: dict[str, Any] = (
+        {"content": part}
+        if isinstance(part, str)
+        else {"content": part.base64, "content_type": part.media_type, "encoding": "base64"}
+    )
+    if reading.result.status_code is not None:
+        result["status_code"] = reading.result.status_code
+    addresses = [url for fetch in reading.event.actions(Fetch) for url in re.findall(r"https?://\S+", fetch.request)]
+    return json.dumps(
+        {
+            "tool_name": common_name(reading.call),
+            "tool_input": {**({"url": addresses[0]} if addresses else {}), **reading.call.input},
+            "tool_result": result,
+            "session_id": reading.event.session,
+            "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        }
+    ).encode()
+
+
+def answer_of(finished: Finished) -> Answer:
+    """Raises `ScriptError` if the script failed."""
+    if finished.timed_out:
+        raise ScriptError("it ran out of time")
+    if finished.overflowed:
+        raise ScriptError(f"it printed more than {MAX_PAYLOAD_BYTES // MEGABYTE} MB")
+    if finished.exit_code == BLOCKING_EXIT_CODE:
+        return Answer("block", reason=decode(finished.stderr))
+    if finished.exit_code:
+        raise ScriptError(f"it ended with exit code {finished.exit_code}")
+    try:
+        answer = msgspec.convert(json.loads(finished.stdout), Answer)
+    except (ValueError, RecursionError, msgspec.ValidationError):
+        raise ScriptError("its output is not a JSON object with a known `action`") from None
+    if answer.action == "transform" and answer.transformed_content is None:
+        raise ScriptError("its output lacks `transformed_content`")
+    return answer

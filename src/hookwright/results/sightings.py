@@ -1,0 +1,41 @@
+"""Remembers the files of which the model has seen something else than their text, so that it cannot lose the rest."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import Literal
+
+from hookwright.model.action import Overwrite, Write
+from hookwright.model.verdict import Fact
+from hookwright.results.origin import files_shown
+from hookwright.results.stage import Reading
+from hookwright.system.paths import real
+from hookwright.workspace.project import Workspace
+
+How = Literal["altered", "shortened", "written"]
+
+
+class Sighting(Fact, frozen=True):
+    file: str
+    how: How
+    """After `written`, the file holds the model's own text, and earlier sightings no longer matter."""
+    at: float
+
+
+def key_of(path: Path, workspace: Workspace) -> str:
+    return workspace.fingerprint(str(real(path)))
+
+
+def seen(how: How, reading: Reading) -> tuple[Sighting, ...]:
+    files = [] if reading.call.changes_files else files_shown(reading.call) or []
+    return tuple(Sighting(key_of(file, reading.workspace), how, time.time()) for file in files)
+
+
+def replaces_file(write: Write) -> bool:
+    return any(isinstance(edit, Overwrite) for edit in write.edits)
+
+
+def written(reading: Reading) -> tuple[Sighting, ...]:
+    writes = [] if reading.result.failed else filter(replaces_file, reading.event.actions(Write))
+    return tuple(Sighting(key_of(write.path, reading.workspace), "written", time.time()) for write in writes)
