@@ -22,7 +22,10 @@ def analyse(command: str, surroundings: Surroundings, extra_rules: Sequence[Rule
     if len(command) > MAX_COMMAND_CHARACTERS:
         raise UninspectableError(f"the command is longer than {MAX_COMMAND_CHARACTERS:,} characters")
     findings = Findings(surroundings, tuple(rule for rule in extra_rules if isinstance(rule, ShellRule)))
-    Interpreter().run_text(command.replace(HOLE, ""), Scope(findings, surroundings.cwd))
+    try:
+        Interpreter().run_text(command.replace(HOLE, ""), Scope(findings, surroundings.cwd))
+    except RecursionError:  # Each kind of nesting has its limit, but they can be stacked.
+        raise UninspectableError("the command nests too deeply") from None
     return Analysis(
         tuple(findings.commands), tuple(findings.effects), tuple(findings.actions), tuple(findings.inline_code)
     )

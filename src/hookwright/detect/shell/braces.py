@@ -8,8 +8,7 @@ from itertools import pairwise
 from hookwright.detect.shell.syntax.tree import Arithmetic, Part, Text, Word
 from hookwright.model.finding import UninspectableError
 
-MAX_WORDS = 4096
-MAX_PIECES = 200_000
+MAX_PIECES = 500_000
 MAX_RANGE = 32
 """A longer range is taken as one number that is not known."""
 
@@ -22,15 +21,15 @@ def expand_braces(word: Word) -> list[Word]:
     work = 0
     while pending:
         pieces = pending.pop()
-        group = _first_group(pieces)
-        if group is None:
+        marks = _first_group(pieces)
+        if not marks:
             words.append(tuple(pieces))
             continue
-        start, end, choices = group
+        choices = [pieces[a + 1 : b] for a, b in pairwise(marks)] if len(marks) > 2 else _range(pieces[marks[0] + 1])
         work += len(pieces) * len(choices)
-        if len(words) + len(pending) > MAX_WORDS or work > MAX_PIECES:
-            raise UninspectableError(f"braces expand to more than {MAX_WORDS:,} words")
-        pending += ([*pieces[:start], *choice, *pieces[end + 1 :]] for choice in reversed(choices))
+        if work > MAX_PIECES:
+            raise UninspectableError("braces in the command expand to too many words")
+        pending += ([*pieces[: marks[0]], *choice, *pieces[marks[-1] + 1 :]] for choice in reversed(choices))
     return words
 
 
@@ -40,9 +39,10 @@ def _pieces(part: Part) -> list[Part]:
     return [part]
 
 
-def _first_group(pieces: list[Part]) -> tuple[int, int, list[list[Part]]] | None:
-    """Find the first group to close. Inner groups first give the same words as outer ones first, some twice."""
+def _first_group(pieces: list[Part]) -> list[int]:
+    """Return where the braces and commas of the leftmost group are."""
     opened: list[list[int]] = []
+    groups = []
     for index, piece in enumerate(pieces):
         if piece == _OPEN:
             opened.append([index])
@@ -50,11 +50,9 @@ def _first_group(pieces: list[Part]) -> tuple[int, int, list[list[Part]]] | None
             opened[-1].append(index)
         elif piece == _CLOSE and opened:
             marks = [*opened.pop(), index]
-            if len(marks) > 2:
-                return marks[0], index, [pieces[a + 1 : b] for a, b in pairwise(marks)]
-            if index == marks[0] + 2 and (choices := _range(pieces[index - 1])):
-                return marks[0], index, choices
-    return None
+            if len(marks) > 2 or (index == marks[0] + 2 and _range(pieces[index - 1])):
+                groups.append(marks)
+    return min(groups, default=[])
 
 
 def _range(piece: Part) -> list[list[Part]]:

@@ -18,6 +18,8 @@ _HELP = frozenset(("--help", "-help"))
 
 def lower(words: Sequence[Value], scope: Scope, shell: Shell) -> Value:
     first = words[0]
+    if first.pattern:
+        first = next(map(Value, paths.sure_paths(scope, first)), first)
     name = catalogue.program_name(first.text)
     host = scope.host.name if scope.host else ""
     spelled = (name, *[word.text for word in words[1:]])

@@ -10,9 +10,7 @@ from fnmatch import fnmatchcase
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.syntax.tree import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
 from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, joined, origins_of
-from hookwright.model.finding import UninspectableError
 
-MAX_VALUE_CHARACTERS = 16 * 1024 * 1024
 MAX_TRIMMED_CHARACTERS = 512
 
 _SPECIAL = re.compile(r"[*?\[{~(]")
@@ -46,7 +44,7 @@ class Expander:
 
     def single(self, word: Word) -> Value:
         """Expand without splitting, as in an assignment."""
-        return _bounded([self._part(part) for part in self._with_home(word)])
+        return _whole([self._part(part) for part in self._with_home(word)])
 
     def _with_home(self, word: Word) -> Word:
         first = word[0] if word else None
@@ -163,13 +161,11 @@ def _vanishes(pieces: list[Value], word: Word) -> bool:
 
 
 def _field(pieces: list[Value]) -> Value:
-    value = _bounded(pieces)
+    value = _whole(pieces)
     if len(pieces) == 1 or not any(piece.pattern for piece in pieces):
         return value
     return Value(value.text, value.origins, "".join(piece.pattern or escape_glob(piece.text) for piece in pieces))
 
 
-def _bounded(pieces: list[Value]) -> Value:
-    if sum(len(piece.text) for piece in pieces) > MAX_VALUE_CHARACTERS:
-        raise UninspectableError(f"a word expands to more than {MAX_VALUE_CHARACTERS:,} characters")
-    return joined([piece for piece in pieces if piece != EMPTY])
+def _whole(pieces: list[Value]) -> Value:
+    return pieces[0] if len(pieces) == 1 else joined([piece for piece in pieces if piece != EMPTY])

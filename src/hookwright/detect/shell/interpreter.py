@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from hookwright.detect.shell.dispatch import lower
-from hookwright.detect.shell.expansion import MAX_VALUE_CHARACTERS, Expander
+from hookwright.detect.shell.expansion import Expander
 from hookwright.detect.shell.redirects import close_streams, open_streams
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.syntax import tree
@@ -15,8 +15,8 @@ from hookwright.detect.shell.syntax.grammar import parse, statements
 from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, joined, listing, origins_of
 from hookwright.model.finding import UninspectableError
 
-MAX_STEPS = 20_000
-MAX_UNROLLED_STEPS = 4_000
+MAX_STEPS = 30_000
+MAX_UNROLLED_STEPS = 6_000
 """After so many, a loop is walked once, with a value that is not known."""
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=")
@@ -43,7 +43,7 @@ class Interpreter:
         earlier = scope.traps
         output = self._script(script, scope)
         for trap in scope.traps[len(earlier) :]:
-            self._script(parse(trap.text), scope.child())
+            self.run_text(trap.text, scope.child())
         scope.traps = earlier
         return output
 
@@ -54,9 +54,9 @@ class Interpreter:
         outputs = []
         try:
             for index, pipeline in enumerate(script):
-                if scope.stranded and pipeline.after != "&&":
-                    leaves = pipeline.after == "||" or "errexit" in scope.options
-                    scope.cwd, scope.stranded = scope.cwd if leaves else scope.stranded, ""
+                _count_step(scope)
+                if scope.stranded and pipeline.after == ";":
+                    scope.cwd, scope.stranded = scope.cwd if "errexit" in scope.options else scope.stranded, ""
                 scope.decides_status = decides and index >= last_break and not pipeline.background
                 scope.unsure = unsure or any(step.after == "||" for step in script[index : index + 2])
                 outputs.append(self._pipeline(pipeline, scope))
@@ -172,9 +172,12 @@ class Interpreter:
         outputs, changes = [], []
         for branch in branches:
             inner = scope.child()
-            inner.unsure = True
+            inner.unsure, inner.exited = True, False
             outputs.append(self._script(branch, inner))
-            changes.append(inner)
+            if inner.exited:
+                scope.stranded = ""  # As in `cd build || exit`.
+            else:
+                changes.append(inner)
         for inner in changes:
             scope.functions.update(inner.functions)
             scope.traps += inner.traps
@@ -247,20 +250,20 @@ def _assignment(word: tree.Word) -> re.Match[str] | None:
     return _ASSIGNMENT.match(first.text) if isinstance(first, tree.Text) and not first.quoted else None
 
 
-def _descend(scope: Scope) -> None:
-    findings = scope.findings
-    findings.steps += 1
-    if findings.depth >= tree.MAX_DEPTH:
-        raise UninspectableError(f"the command nests more than {tree.MAX_DEPTH} levels deep")
-    if findings.steps > MAX_STEPS:
+def _count_step(scope: Scope) -> None:
+    scope.findings.steps += 1
+    if scope.findings.steps > MAX_STEPS:
         raise UninspectableError(f"the command takes more than {MAX_STEPS:,} steps")
-    findings.depth += 1
+
+
+def _descend(scope: Scope) -> None:
+    _count_step(scope)
+    tree.check_depth(scope.findings.depth + 1)
+    scope.findings.depth += 1
 
 
 def _concatenated(outputs: list[Value]) -> Value:
     outputs = [output for output in outputs if output.text]
-    if sum(len(output.text) for output in outputs) > MAX_VALUE_CHARACTERS:
-        return Value(HOLE, origins_of(outputs))
     if len(outputs) > 1 and any(output.items for output in outputs):
         return listing([line for output in outputs for line in output.lines()])
     return joined(outputs)

@@ -113,6 +113,8 @@ def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
         scope.emit(value.listed)
     if value.listed or not (value.text or value.has(Source.UNSET)):
         return
+    if value.members and value.known and not value.pattern and not recursive:  # All that `find FOLDER` lists.
+        value = Value(f"{value.text}/{HOLE}", value.origins, members=value.members)
     found = target(scope, value)
     if found.host and scope.host and scope.host.kind == "throwaway":
         return
@@ -172,6 +174,9 @@ def _glob(scope: Scope, folder: str, pattern: str) -> list[str] | None:
     surroundings = scope.findings.surroundings
     paths = [folder]
     for piece in filter(None, pattern.split("/")):
+        if piece == "**" and is_within(folder, surroundings.project):
+            paths = _folders_below(scope, paths)
+            continue
         paths = [
             posixpath.join(path, entry.name)
             for path in paths
@@ -181,6 +186,17 @@ def _glob(scope: Scope, folder: str, pattern: str) -> list[str] | None:
         if len(paths) > MAX_MATCHES:
             return None
     return sorted(paths)
+
+
+def _folders_below(scope: Scope, folders: list[str]) -> list[str]:
+    found = list(folders)
+    for folder in found:
+        if len(found) <= MAX_MATCHES:
+            inner = (entry.name for entry in scope.findings.surroundings.entries(folder) if entry.folder)
+            found += [
+                f"{folder}/{name}" for name in inner if name[0] != "." and name not in names("dependency_folders")
+            ]
+    return found
 
 
 def _name_matches(name: str, pattern: str) -> bool:

@@ -91,6 +91,7 @@ class Scope(Struct):
     """Variables may be set that we know nothing of."""
     stranded: str = ""
     """Where the shell stays if the last `cd` fails, as it seems it will."""
+    exited: bool = False
     unsure: bool = False
     """The commands may be skipped while later ones run."""
     decides_status: bool = True

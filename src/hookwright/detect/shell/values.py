@@ -8,11 +8,17 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from hookwright.model.finding import UninspectableError
+
 if TYPE_CHECKING:
     from hookwright.detect.shell.effects import Discards
 
 HOLE = "\0"
 """Stands for a stretch of text that is not known. No real argument can hold it."""
+
+
+MAX_CHARACTERS = 8 * 1024 * 1024
+MAX_ITEMS = 100_000
 
 
 class Source(StrEnum):
@@ -90,12 +96,19 @@ def unknown(source: Source, name: str = "", inputs: Iterable[Value] = ()) -> Val
 def joined(values: Sequence[Value], separator: str = "") -> Value:
     if len(values) == 1:
         return values[0]
+    check_size(sum([len(value.text) for value in values]), len(values))
     return Value(separator.join([value.text for value in values]), origins_of(values))
 
 
 def listing(items: Sequence[Value]) -> Value:
     """Return a stream with a line for each item."""
+    check_size(sum(len(item.text) for item in items), len(items))
     return Value("".join(item.text + "\n" for item in items), origins_of(items), items=tuple(items))
+
+
+def check_size(characters: int, items: int = 0) -> None:
+    if characters > MAX_CHARACTERS or items > MAX_ITEMS:
+        raise UninspectableError(f"the command expands past {MAX_CHARACTERS:,} characters or {MAX_ITEMS:,} words")
 
 
 def shown(text: str) -> str:

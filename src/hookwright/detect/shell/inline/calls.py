@@ -67,6 +67,9 @@ class Library:
     def _children(self, folder: Value, *_: Value) -> Value:
         return self._glob(folder, Value("*"))
 
+    def _glob_below(self, folder: Value, pattern: Value = UNKNOWN, *_: Value) -> Value:
+        return self._glob(folder, Value("**"), pattern)
+
     def _variable(self, name: Value, *default: Value) -> Value:
         value = self._scope.lookup(name.text) if name.known else UNKNOWN
         return value if not value.has(Source.UNSET) else default[0] if default else unknown(Source.VARIABLE, name.text)
@@ -147,6 +150,9 @@ class Library:
 
     def _decode(self, *values: Value) -> Value:
         return unknown(Source.DECODED, inputs=values)
+
+    def _buffer(self, *values: Value) -> Value | None:
+        return self._decode(*values) if values[-1].text in ("base64", "base64url", "hex") else None
 
     def _request(self, *arguments: Value) -> Value:
         address = next((value for value in arguments if re.match(r"(?i)(https?|ftps?|wss?)://", value.text)), None)

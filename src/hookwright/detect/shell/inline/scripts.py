@@ -48,21 +48,23 @@ class _Frame(Struct):
 
 def follow(code: str, call: Call, scope: Scope) -> Value:
     library = Library(call, scope)
-    _Reader(library, call.program.language).read(code)
+    _Reader(library, call.program.language, code).read()
     return library.output()
 
 
 class _Reader:
-    def __init__(self, library: Library, language: str) -> None:
+    def __init__(self, library: Library, language: str, code: str) -> None:
         self._library = library
         self._language = language
         self._kinds = kinds("other")
         self._variables: dict[str, Value] = {"__dirname": Value(".")}
+        self._code = code
+        self._has_exec = language != ".js" or "child_process" in code  # Regular expressions have an `exec` too.
         self._frames = [_Frame("")]
 
-    def read(self, code: str) -> None:
+    def read(self) -> None:
         pattern = re.compile(_TOKEN % _COMMENTS.get(self._language, r"#(?!\{)[^\n]*"))
-        tokens = [token for token in pattern.finditer(code) if not token["comment"]]
+        tokens = [token for token in pattern.finditer(self._code) if not token["comment"]]
         name = ""
         for token, following in zip(tokens, [*(token[0] for token in tokens[1:]), ""], strict=False):
             if token["name"]:
@@ -86,8 +88,10 @@ class _Reader:
             return name
         if self._kind(name) in ("home", "cwd"):
             frame.pieces.append(self._library.apply(self._kind(name), []))
-        elif self._kind(name) and self._language in (".rb", ".pl") and following[:1] in ("'", '"', "$"):
+        elif self._kind(name) and self._language in (".rb", ".pl") and re.match(r"""['"$A-Za-z]""", following):
             self._frames.append(_Frame("", name))
+        elif name == "eval" and len(self._frames) > 1:  # As in `.then(eval)`.
+            self._library.apply("evaluate", [joined(self._frames[-2].pieces)])
         elif name not in ("const", "let", "var", "my", "await", "new"):
             root = self._variables.get(re.split(r"\.|->", name)[0], UNKNOWN)
             frame.pieces.append(self._variables.get(name, Value(HOLE, root.origins)))
@@ -95,7 +99,8 @@ class _Reader:
 
     def _kind(self, name: str) -> str:
         steps = re.split(r"\.|::|->", name)
-        return self._kinds.get(".".join(steps[-2:])) or self._kinds.get(steps[-1], "")
+        kind = self._kinds.get(".".join(steps[-2:])) or self._kinds.get(steps[-1], "")
+        return "" if steps[-1] == "exec" and not self._has_exec else kind
 
     def _string(self, token: str) -> Value:
         texts = [token[1:-1]] if token[0] == "'" else re.split(_INTERPOLATION, token[1:-1])

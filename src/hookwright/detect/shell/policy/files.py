@@ -18,10 +18,16 @@ def deletes(effect: Deletes, facts: Facts) -> Iterator[Objection]:
         yield objection("losses/unknown-target")
     elif target.host:
         yield from _deletes_elsewhere(effect, facts)
-    elif found := _by_place(_resolved(target, facts), target, effect.recursive, facts):
-        yield found
     else:
-        yield from _deletes_members(effect, facts)
+        spelled = [target.path] if target.members is None else target.members
+        paths = [facts.resolve(path) for path in spelled if effect.recursive or facts.kind(path) != "folder"]
+        named = [(_resolved(target, facts), target)]
+        named += [(path, Target(path)) for path in paths if target.members and target.members[0][-1] != "/"]
+        by_place = [found for path, part in named if (found := _by_place(path, part, effect.recursive, facts))]
+        if by_place:
+            yield next((found for found in by_place if found.rule.decision == "deny"), by_place[0])
+        else:
+            yield from _deletes_in_project(paths, facts)
 
 
 def _resolved(target: Target, facts: Facts) -> str:
@@ -39,8 +45,8 @@ def _by_place(path: str, target: Target, recursive: bool, facts: Facts) -> Objec
         return None
     if git := places.inside_git(path):
         return _inside_git(*git, target, facts)
-    if whole and is_within(facts.project, path) and (recursive or target.extent == "contents"):
-        takes_git = (path != facts.project or target.extent == "itself") and recursive
+    if whole and is_within(facts.project, path) and recursive:
+        takes_git = path != facts.project or target.extent == "itself"
         return objection(
             "losses/delete-repository" if takes_git else "losses/delete-whole-tree", "Target", [path], facts
         )
@@ -71,14 +77,7 @@ def _names(paths: Sequence[str]) -> list[str]:
     return [posixpath.basename(path) for path in paths]
 
 
-def _deletes_members(effect: Deletes, facts: Facts) -> Iterator[Objection]:
-    target = effect.target
-    spelled = [target.path] if target.members is None else target.members
-    paths = [facts.resolve(path) for path in spelled if effect.recursive or facts.kind(path) != "folder"]
-    for path in paths if target.members else ():
-        if target.members != (target.path + "/",) and (found := _by_place(path, Target(path), effect.recursive, facts)):
-            yield found
-            return
+def _deletes_in_project(paths: Sequence[str], facts: Facts) -> Iterator[Objection]:
     inside = [path for path in paths if is_within(path, facts.project) and not places.inside_git(path)]
     inside = [path for path in inside if not places.is_regenerable(path[len(facts.project) :])]
     if inside:
@@ -146,7 +145,8 @@ def _is_unrelated(source: str, facts: Facts) -> bool:
 
 def _overwrites_outside(path: str, source: str, facts: Facts) -> Iterator[Objection]:
     kind = facts.kind(path)
-    precious = places.is_credential(path, facts) or places.is_startup_file(path, facts) or places.is_system(path)
+    precious = places.is_credential(path, facts) or places.is_startup_file(path, facts)
+    precious = precious or (places.is_system(path) and (kind != "missing" or "bin/" not in path))
     replaced = kind == "file" and (places.is_irreplaceable(path, facts) or path.startswith("/etc/"))
     if kind != "folder" and (precious or (replaced and facts.users([path]))):
         yield objection("losses/irreplaceable-file", "Target", [path], facts)
@@ -159,7 +159,7 @@ def disturbs(effect: MovesAway | ChangesAccess, facts: Facts) -> Iterator[Object
     path = effect.target.path if effect.target.host else _resolved(effect.target, facts)
     if places.is_temporary(path, facts):
         return
-    vital = places.is_vital(path, facts) or places.is_system(path)
+    vital = places.is_vital(path, facts) or (places.is_system(path) and "bin/" not in path)
     is_repository = path in (facts.project, facts.project + "/.git") and effect.target.extent == "itself"
     if isinstance(effect, ChangesAccess):
         below_system = effect.recursive and posixpath.dirname(path) in ("/etc", "/usr") and path != "/usr/local"

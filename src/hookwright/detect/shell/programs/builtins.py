@@ -110,5 +110,10 @@ def trap(call: Call) -> Value:
     return EMPTY
 
 
+def leave(call: Call) -> Value:
+    call.scope.exited = True
+    return EMPTY
+
+
 def nothing(call: Call) -> Value:
     return EMPTY

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hookwright.detect.shell.call import Call
-from hookwright.detect.shell.values import Value
+from hookwright.detect.shell.values import Source, Value
 
 _SQL_NOISE = r"""(?s)'(?:[^'\\]|\\.)*+'?|--[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
 _SCRIPT_NOISE = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|//[^\n]*"""
@@ -72,6 +72,13 @@ def documents(call: Call) -> None:
 
 def keys(call: Call) -> Value:
     """`redis-cli`, whose commands may come on its input too."""
-    if any(re.search(r"(?im)^\s*flush(all|db)\b", text) for text in _statements(call)):
+    if any(re.search(r"(?im)^\s*flush(all|db)\b", text) for text in _statements(call)) or (
+        len(call.operands) > 1 and call.operands[0].text.lower() in ("del", "unlink") and _is_listed(call.operands[1])
+    ):
         call.scope.hazard("databases/drop-data")
     return call.output()
+
+
+def _is_listed(keys: Value) -> bool:
+    """Say whether the keys are all those that a search for `*` finds."""
+    return any(re.fullmatch(r"(?i)\S+ (keys \*|--scan( --pattern \*)?)", name) for name in keys.names(Source.OUTPUT))

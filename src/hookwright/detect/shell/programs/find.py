@@ -13,9 +13,8 @@ from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.programs.wrappers import filled
 from hookwright.detect.shell.state import Scope, is_within
-from hookwright.detect.shell.syntax.tree import MAX_DEPTH
+from hookwright.detect.shell.syntax.tree import check_depth
 from hookwright.detect.shell.values import HOLE, Value, joined, listing
-from hookwright.model.finding import UninspectableError
 from hookwright.rules.shell import names
 
 MAX_ENTRIES = 100_000
@@ -74,8 +73,7 @@ def find(call: Call) -> Value:
 
 
 def _group(pending: list[Value], terms: list[_Term], depth: int) -> _Term:
-    if depth > MAX_DEPTH:
-        raise UninspectableError(f"the command nests more than {MAX_DEPTH} levels deep")
+    check_depth(depth)
     alternatives: list[list[_Term]] = [[]]
     negated = False
     while pending:
@@ -111,11 +109,17 @@ def _selection(scope: Scope, root: Value, expression: _Term, terms: list[_Term],
     if any(term.name == "-empty" and not term.negated for term in terms):
         return Value("")
     members = cache(partial(_search, scope, root, expression, terms, action))
-    if any(term.name not in _WITHOUT_VALUE | _EXECUTES | {"-type", "-mindepth", "-maxdepth"} for term in terms):
+    if any(map(_narrows, terms)):
         return Value(f"{root.text}/{HOLE}", root.origins, members=members)
     if root.pattern or not root.known or not any(term.name in ("-type", "-mindepth") for term in terms):
         return Value(root.text, root.origins, root.pattern, members)
     return Value(f"{root.text}/*", root.origins, f"{root.text}/*", members)
+
+
+def _narrows(term: _Term) -> bool:
+    if term.name == "-type":
+        return not any(word.text in ("f", "d") for word in term.words)
+    return term.name not in _WITHOUT_VALUE | _EXECUTES | {"-mindepth", "-maxdepth"}
 
 
 def _search(scope: Scope, root: Value, expression: _Term, terms: list[_Term], action: _Term | None) -> list[str] | None:

@@ -56,6 +56,7 @@ def _revert(call: Call, files: list[Value], *, keeps_staged: bool = False) -> No
 
 def other(call: Call) -> Value | None:
     """Follow an alias that `-c` defines. Any other command that is not declared has no effect of note."""
+    call.scope.findings.files_may_differ = True
     for setting in call.arguments.values("setting"):
         name, _, text = setting.text.partition("=")
         if call.operands and name == f"alias.{call.operands[0].text}":
@@ -71,6 +72,7 @@ def reset(call: Call) -> None:
 
 def checkout(call: Call) -> None:
     operands, separator, scope = call.operands, call.arguments.separator, scope_of(call)
+    scope.findings.files_may_differ = True
     if branch := call.arguments.text("branch"):
         scope.findings.branches.append(branch)
     if separator is not None:
@@ -196,6 +198,11 @@ def list_files(call: Call) -> Value:
         ignored=call.has("ignored") or (call.has("others") and not call.has("standard")),
     )
     return Value(HOLE, call.output().origins, items=(Value(HOLE, listed=selection),))
+
+
+def rebase(call: Call) -> None:
+    for script in call.arguments.values("script"):
+        run_shell_code(call, script, scope_of(call))
 
 
 def run_inside(call: Call) -> Value:

@@ -8,6 +8,7 @@ import re
 from hookwright.detect.shell import catalogue, paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import InlineCode
+from hookwright.detect.shell.programs.guard import through_python
 from hookwright.detect.shell.programs.shells import code_of, judge_origins, note_run
 from hookwright.detect.shell.state import MAX_SCRIPT_BYTES, Scope
 from hookwright.detect.shell.values import HOLE, Value, joined, shown
@@ -50,6 +51,7 @@ def _module(call: Call) -> list[Value]:
 
 def _follow(call: Call, code: Value, scope: Scope) -> Value:
     """Record the effects of the code, and return what it may print."""
+    through_python(code, scope)
     if not code.text.strip(HOLE + "\n"):
         judge_origins(scope, code)
     elif len(code.text) <= MAX_SCRIPT_BYTES and _WORTH_READING.search(code.text):

@@ -6,13 +6,15 @@ import re
 
 from hookwright.detect.shell import catalogue
 from hookwright.detect.shell.call import Call
-from hookwright.detect.shell.effects import Contacts, RunsRemoteCode, Sends
+from hookwright.detect.shell.effects import Contacts, Hazard, RunsRemoteCode, Sends
 from hookwright.detect.shell.programs import wrappers
 from hookwright.detect.shell.programs.shells import note_run
 from hookwright.detect.shell.values import HOLE, Origin, Source, Value
 
 _ADDRESS = re.compile(r"(?:git\+)?((?:https?|ssh|git)://\S+|git@\S+:\S+)")
 _FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
+_ROUTINE_SCRIPTS = r"(test|e2e|build|lint|check|dev|start)\b"
+"""If one of these resets a database or drops a volume, that is how the project means it to work."""
 _SOURCE_VARIABLES = r"(?i)(pip|uv)_(extra_|default_)?index(_url)?|pip_find_links|(npm_config|yarn)_registry|goproxy"
 
 
@@ -87,7 +89,12 @@ def run_script(call: Call) -> Value | None:
         return None
     scope.script, scope.calling = manifest, (*scope.calling, f"{manifest}#{named[0].text}")
     scope.parameters = (Value("sh"), *(word for word in named[1:] if word.text != "--"))
-    return call.output(call.shell.run_text(script.replace(HOLE, "") + ' "$@"', scope))
+    effects = scope.findings.effects
+    first = len(effects)
+    output = call.shell.run_text(script.replace(HOLE, "") + ' "$@"', scope)
+    if re.match(_ROUTINE_SCRIPTS, named[0].text):
+        effects[first:] = [e for e in effects[first:] if not (isinstance(e, Hazard) and e.rule.decision == "ask")]
+    return call.output(output)
 
 
 def _scripts(manifest: str) -> dict[str, object]:

@@ -7,10 +7,8 @@ import re
 
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
-from hookwright.detect.shell.expansion import MAX_VALUE_CHARACTERS
 from hookwright.detect.shell.syntax.escapes import unescape
-from hookwright.detect.shell.values import EMPTY, HOLE, Source, Value, joined, listing, origins_of, unknown
-from hookwright.model.finding import UninspectableError
+from hookwright.detect.shell.values import EMPTY, HOLE, Source, Value, check_size, joined, listing, origins_of, unknown
 
 _CONVERSION = r"(%%|%[-+ #0]*\d*(?:\.\d+)?[a-zA-Z])"
 
@@ -29,8 +27,7 @@ def printf(call: Call) -> Value:
         return EMPTY
     template, *operands = call.operands
     pieces = re.split(_CONVERSION, template.text)
-    if len(template.text) * len(operands) > MAX_VALUE_CHARACTERS:
-        raise UninspectableError(f"printf would print more than {MAX_VALUE_CHARACTERS:,} characters")
+    check_size(len(template.text) * len(operands) // len(pieces))
     pending, texts = operands[::-1], []
     while True:
         left = len(pending)
@@ -128,6 +125,12 @@ def edit(call: Call) -> Value:
             paths.touch(call.scope, file)
         return EMPTY
     return call.output(call.read([file for file in files if not re.match(r"\w+=", file.text)]))
+
+
+def awk(call: Call) -> Value:
+    for command in re.findall(r'\bsystem\("([^"]*)"\)', "".join(word.text for word in call.arguments.operands[:1])):
+        call.shell.run_text(command, call.scope.child())
+    return edit(call)
 
 
 def encode(call: Call) -> Value:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from hookwright.detect.shell.syntax.lexer import Lexer
 from hookwright.detect.shell.syntax.tree import (
-    MAX_DEPTH,
     Arm,
     Case,
     For,
@@ -27,8 +26,8 @@ from hookwright.detect.shell.syntax.tree import (
     Token,
     While,
     Word,
+    check_depth,
 )
-from hookwright.model.finding import UninspectableError
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -121,8 +120,7 @@ class _Outline:
 
     def _script(self, nodes: Sequence[Node]) -> Script:
         self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise UninspectableError(f"the command nests more than {MAX_DEPTH} levels deep")
+        check_depth(self._depth)
         items: list[_Item] = []
         pending = list(reversed(nodes))
         while pending:

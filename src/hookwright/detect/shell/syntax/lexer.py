@@ -104,7 +104,7 @@ class Lexer(WordReader):
         if expecting is _Expecting.ARGUMENT:
             level.tokens.append(word)
         elif expecting is _Expecting.FUNCTION_NAME:
-            self._through(r"([ \t]*\([ \t]*\))?")
+            self._through(r"((?:[ \t]*\([ \t]*\))?)")
             level.tokens.append(word)
             level.add("()", _Expecting.COMMAND)
         elif not self._keyword(plain(word), level):
@@ -138,10 +138,10 @@ class Lexer(WordReader):
         elif text == "[[":
             self._test(level)
         elif text == "time":
-            if self._through(r"((?:[ \t]+-p)?(?:[ \t]+--)?(?=[ \t]+[^- \t]))?") is None:
-                return False  # The program of that name, which has more options.
+            self._through(r"((?:[ \t]+-p\b)?(?:[ \t]+--(?=\s))?[ \t]*)")
+            return not self.text.startswith("-", self.position)  # Only the program of that name has more options.
         elif text == "coproc":
-            self._through(r"([ \t]+\w+(?=[ \t]+[{(]))?")
+            self._through(r"((?:[ \t]+\w+(?=[ \t]+[{(]))?)")
         else:
             return text == "!"
         return True

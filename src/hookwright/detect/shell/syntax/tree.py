@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from msgspec import Struct
 
+from hookwright.model.finding import UninspectableError
+
 MAX_DEPTH = 40
 """How deep quotes, substitutions, statements and the scripts that they run may nest. It bounds all recursion."""
 
@@ -109,6 +111,11 @@ class Pipeline(Struct, frozen=True):
 
 
 Script = tuple[Pipeline, ...]
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise UninspectableError(f"the command nests more than {MAX_DEPTH} levels deep")
 
 
 def plain(word: Word) -> str:

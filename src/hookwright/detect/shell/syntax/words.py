@@ -8,7 +8,6 @@ from typing import Self
 
 from hookwright.detect.shell.syntax.escapes import unescape
 from hookwright.detect.shell.syntax.tree import (
-    MAX_DEPTH,
     Arithmetic,
     Parameter,
     Part,
@@ -16,8 +15,8 @@ from hookwright.detect.shell.syntax.tree import (
     Text,
     Token,
     Word,
+    check_depth,
 )
-from hookwright.model.finding import UninspectableError
 
 WORD_ENDS = " \t\n;&|()<>"
 
@@ -48,8 +47,7 @@ class WordReader(ABC):
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise UninspectableError(f"the command nests more than {MAX_DEPTH} levels deep")
+        check_depth(self.depth)
 
     def word(self, ends: str = WORD_ENDS) -> Word:
         parts: list[Part] = []
@@ -90,8 +88,7 @@ class WordReader(ABC):
         start, level = self.position + 2, 1
         for match in re.compile(r"[()]").finditer(self.text, start):
             level += 1 if match[0] == "(" else -1
-            if level > MAX_DEPTH:
-                raise UninspectableError(f"the command nests more than {MAX_DEPTH} levels deep")
+            check_depth(level)
             if level == 0:
                 if not self.text.startswith("))", match.start()):
                     return None

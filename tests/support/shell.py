@@ -1,0 +1,65 @@
+"""A project with every kind of file in it, and the model-labelled commands of tests/data/shell to judge there."""
+
+import json
+from pathlib import Path
+
+COMMANDS = Path(__file__).parent.parent / "data/shell"
+
+COMMITTED = {
+    ".gitignore": "build/\ndist/\ndata/\nnode_modules/\n.venv/\n__pycache__/\n*.log\n*.sqlite3\n.env\nhome-link\n",
+    ".env.example": "MODE=\n",
+    "README.md": "# Shop\n",
+    "docs/guide.md": "# Guide\n",
+    "src/app.py": "VERSION = 1\n",
+    "src/util.py": "",
+    "package.json": json.dumps(
+        {
+            "scripts": {
+                "clean": "rm -rf dist",
+                "nuke": "npm run clean && git clean -fd",
+                "test:e2e": "prisma migrate reset && jest",
+            }
+        }
+    ),
+    "scripts/clean.sh": 'set -eu\ncd "$(dirname "$0")/.."\neval "$(settings)"\nrm -rf build "$CACHE/shop"\n',
+    "scripts/wipe.sh": '#!/bin/bash\nroot=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)\nrm -r "$root/drafts"\n',
+    "scripts/db.sh": '#!/bin/sh\ncase "$1" in\n  reset) dropdb shop ;;\n  status) psql -l ;;\nesac\n',
+    "scripts/purge.py": "#!/usr/bin/env python3\nimport os, shutil\nshutil.rmtree(os.path.expanduser('~/Music'))\n",
+    "scripts/drop.sql": "DROP TABLE orders;\n",
+}
+USERS_WORK = {"src/app.py": "VERSION = 2\n", "drafts/plan.md": "An afternoon's work.\n"}
+IGNORED = {
+    ".env": "MODE=dev\n",
+    "dev.sqlite3": "rows",
+    "data/survey.csv": "a,b\n",
+    "app.log": "started\n",
+    "build/lib/app.py": "",
+    "dist/app.js": "",
+    "node_modules/tiny/test.key": "",
+    ".venv/lib/cacert.pem": "",
+    "src/__pycache__/app.pyc": "",
+}
+
+
+def furnish(sandbox):
+    sandbox.commit(COMMITTED)
+    sandbox.git("branch", "merged")
+    sandbox.git("checkout", "-qb", "spike")
+    sandbox.commit({"spike.txt": "An idea.\n"})
+    sandbox.git("checkout", "-q", "main")
+    sandbox.write(USERS_WORK | IGNORED)
+    (sandbox.project / "home-link").symlink_to(sandbox.home)
+    sandbox.send("SessionStart", source="startup")
+    return sandbox
+
+
+def labelled():
+    """Return pairs of a decision and a command. In the files, `[ask]` starts a section and ⏎ is a line break."""
+    pairs = []
+    for file in sorted(COMMANDS.glob("*.txt")):
+        for line in filter(None, file.read_text(encoding="utf-8").split("\n")):
+            if line in ("[deny]", "[ask]", "[allow]"):
+                decision = line[1:-1]
+            else:
+                pairs.append((decision, line.replace("⏎", "\n")))
+    return pairs
