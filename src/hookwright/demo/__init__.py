@@ -76,6 +76,8 @@ class _Stage:
         if decision := before.get("permissionDecision"):
             reasons = [line[2:] for line in before["permissionDecisionReason"].splitlines() if line.startswith("- ")]
             return Outcome(scene, "refused" if decision == "deny" else "asked you", reasons)
+        if scene.tool == "Read":
+            return self._read(scene, call, (self._project / given["file_path"]).read_text(encoding="utf-8"))
         if scene.result is not None:
             return self._read(scene, call, scene.result)
         if scene.tool == "Write":

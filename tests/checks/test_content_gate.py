@@ -1,0 +1,110 @@
+import json
+import os
+import re
+
+import pytest
+
+from tests.support.tokens import password, token
+
+TOKEN = token("github-token")
+UNSAFE = "import pickle\n\ndef load(data):\n    return pickle.loads(data){}\n"
+
+
+def test_a_secret_completed_across_two_edits_is_refused(sandbox):
+    sandbox.write({"a.py": f'x = 1\r\nhub = connect("{TOKEN[:20]}REST")\r\n'})
+    answer = sandbox.before("Edit", file_path="a.py", old_string="REST", new_string=TOKEN[20:])
+    assert "CWE-798 secrets/github-token at a.py:2" in answer.reason
+
+
+def test_multi_edit_is_judged_by_its_end_result(sandbox):
+    sandbox.write({"a.py": "key = A\n"})
+    edits = [{"old_string": "A", "new_string": f'"{TOKEN}"'}]
+    assert sandbox.before("MultiEdit", file_path="a.py", edits=edits).decision == "deny"
+    undone = [*edits, {"old_string": TOKEN, "new_string": ""}]
+    assert sandbox.before("MultiEdit", file_path="a.py", edits=undone).silent
+
+
+def test_a_second_copy_of_an_old_secret_is_new(sandbox):
+    line = f'a = "{TOKEN}"\n'
+    sandbox.write({"a.py": line.encode("utf-16")})
+    assert sandbox.before("Write", file_path="a.py", content=f"import os\n{line}").silent
+    assert sandbox.before("Write", file_path="a.py", content=line * 2).decision == "deny"
+
+
+def test_an_edit_that_does_not_fit_the_file_is_judged_all_the_same(sandbox):
+    sandbox.write({"a.py": "key = 'x'\n"})
+    assert sandbox.before("Edit", file_path="a.py", old_string="key = ‘x’", new_string=TOKEN).decision == "deny"
+
+
+@pytest.mark.parametrize("mode", ["replace", "insert"])
+def test_a_notebook_cell_is_judged_as_code(sandbox, mode):
+    sandbox.write({"n.ipynb": json.dumps({"cells": [{"id": "a", "cell_type": "code", "source": ["1"]}]})})
+    cell = {"notebook_path": "n.ipynb", "cell_id": "a", "edit_mode": mode}
+    assert "CWE-798" in sandbox.before("NotebookEdit", **cell, new_source=f'password = "{password()}"').reason
+    assert "CWE-502" in sandbox.before("NotebookEdit", **cell, new_source=UNSAFE.format("")).reason
+
+
+def test_only_a_file_that_git_really_ignores_may_take_a_secret(sandbox):
+    sandbox.commit({"tracked.env": "", "public.txt": ""})
+    sandbox.write({".gitignore": "*.env\n"})
+    (sandbox.project / "link.env").symlink_to("public.txt")
+    decisions = {n: sandbox.before("Write", file_path=n, content=TOKEN).decision for n in (".env", "tracked.env", "link.env")}
+    assert decisions == {".env": None, "tracked.env": "deny", "link.env": "deny"}
+
+
+def test_a_secret_bound_for_an_ignored_file_does_not_excuse_its_use_elsewhere(sandbox):
+    sandbox.write({".gitignore": ".env\n"})
+    saving = f"echo KEY={TOKEN} >> .env"
+    assert sandbox.before("Bash", command=saving).silent
+    assert sandbox.before("Bash", command=f"{saving}; git commit -m {TOKEN}").decision == "deny"
+
+
+def test_insecure_code_in_a_test_is_only_a_note(sandbox):
+    answer = sandbox.before("Write", file_path="tests/helpers_test.py", content=UNSAFE.format(""))
+    assert answer.decision is None
+    assert "CWE-502" in answer.context
+
+
+@pytest.mark.parametrize("config", ['ignore = ["cwe-502"]', 'ignore = ["code"]', 'exclude = ["legacy/**"]'])
+def test_a_suppressed_finding_is_announced_with_count_and_cwe(sandbox, config):
+    sandbox.write({"hookwright.toml": config})
+    answer = sandbox.before("Write", file_path="legacy/a.py", content=UNSAFE.format(""))
+    assert answer.decision is None
+    assert re.search("suppressed 1 finding.*CWE-502", answer.notice)
+
+
+def test_a_comment_needs_a_reason_and_the_users_yes(sandbox):
+    def write(comment):
+        return sandbox.before("Write", file_path="a.py", content=UNSAFE.format(f"  # hookwright: {comment}"))
+
+    assert write("ignore[CWE-502]").decision == "deny"
+    assert write("ignore[CWE-89] our own cache").decision == "deny"
+    assert write("ignore[CWE-502] our own cache").decision == "ask"
+
+
+def test_a_comment_that_the_user_wrote_holds(sandbox):
+    comment = "  # hookwright: " + "ignore[CWE-502] our own cache"
+    sandbox.write({"a.py": f"import pickle\n\ndef load(data):\n    return data{comment}\n"})
+    answer = sandbox.before("Write", file_path="a.py", content=UNSAFE.format(comment))
+    assert answer.decision is None
+    assert "CWE-502" in answer.notice
+
+
+def test_special_files_do_not_hang_the_gate(sandbox):
+    os.mkfifo(sandbox.project / "pipe")
+    (sandbox.project / "loop").symlink_to("loop")
+    for name in ("pipe", "loop", "/dev/zero", "."):
+        assert "CWE-798" in sandbox.before("Edit", file_path=name, old_string="a", new_string=TOKEN).reason
+
+
+def test_a_file_past_the_limit_is_refused_with_the_cause(sandbox):
+    with (sandbox.project / "huge.txt").open("wb") as file:
+        file.write(b"text\n" * 4000)
+        file.truncate(10**10)
+    assert "larger than 32 MB" in sandbox.before("Edit", file_path="huge.txt", old_string="a", new_string="b").reason
+
+
+def test_a_hostile_file_name_stays_text(sandbox):
+    reason = sandbox.before("Write", file_path=f"a\n\x1b[2J {TOKEN}.py", content=TOKEN).reason
+    assert "a\\n\\x1b[2J" in reason
+    assert TOKEN not in reason

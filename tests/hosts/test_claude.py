@@ -1,0 +1,65 @@
+import json
+import re
+
+import pytest
+
+from hookwright.hosts import claude_results
+from hookwright.model.verdict import Replacement
+from tests.support.sandbox import PAYLOADS, Answer
+from tests.support.tokens import password, token
+
+TOKEN = token("github-token")
+RESULTS = sorted(f"claude/PostToolUse/{path.stem}" for path in (PAYLOADS / "claude/PostToolUse").glob("*.json"))
+
+
+def shape(value):
+    if isinstance(value, dict):
+        return {key: shape(item) for key, item in value.items() if key not in claude_results.SPILL_KEYS}
+    return [shape(item) for item in value] if isinstance(value, list) else type(value)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_every_text_field_is_masked_in_the_tools_own_shape(sandbox, name):
+    payload = sandbox.recorded(name)
+    planted, count = re.subn(r"RAW\w*", f" {TOKEN} ", json.dumps(payload["tool_response"]), count=50)
+    payload["tool_response"] = json.loads(planted)
+    answer = Answer(sandbox.respond(payload))
+    assert TOKEN not in answer.reply.stdout
+    if count:
+        assert shape(answer.output) == shape(payload["tool_response"])
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_a_withheld_result_keeps_nothing_and_is_still_of_a_shape_that_the_tool_has(sandbox, name):
+    payload = sandbox.recorded(name)
+    replaced = claude_results.replaced(payload, Replacement(("withheld",), whole=True))
+    assert "RAW" not in json.dumps(replaced)
+    assert type(replaced) is type(payload["tool_response"])
+    if isinstance(replaced, dict):
+        assert shape(replaced).keys() == shape(payload["tool_response"]).keys()
+
+
+def test_a_structured_mcp_result_is_masked_by_its_keys(sandbox):
+    call = sandbox.call("mcp__db__user")
+    answer = sandbox.send("PostToolUse", **call, tool_response={"user": {"password": password()}})
+    assert answer.output["user"]["password"].startswith("[hookwright:")
+
+
+def test_a_question_is_a_refusal_where_nobody_would_be_asked(sandbox):
+    call = sandbox.call("Write", file_path="hookwright.toml", content="")
+    assert sandbox.send("PreToolUse", **call, permission_mode="acceptEdits").decision == "ask"
+    assert sandbox.send("PreToolUse", **call, permission_mode="bypassPermissions").decision == "deny"
+
+
+def test_monitor_and_skill_snippets_are_gated(sandbox):
+    assert sandbox.before("Monitor", command=f"watch-ci --token {TOKEN}").decision == "deny"
+    snippet = sandbox.send("PreSkillShellCommand", **sandbox.call("Bash", command=f"watch-ci --token {TOKEN}"))
+    assert (snippet.reply.exit_code, snippet.reply.stdout) == (2, "")
+
+
+def test_a_failure_is_cleaned_for_the_mod_and_only_flagged_by_the_hook(sandbox):
+    failure = {**sandbox.call("Bash", command="make"), "error": f"Exit code 3\nusing {TOKEN}"}
+    assert sandbox.send("ModToolFailure", **failure).json["text"].startswith("Exit code 3\nusing [hookwright:")
+    flagged = sandbox.send("PostToolUseFailure", **failure)
+    assert flagged.output is None
+    assert "secrets/github-token" in flagged.context

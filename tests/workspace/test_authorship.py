@@ -1,0 +1,85 @@
+import os
+
+import pytest
+
+from hookwright.system.folders import folders_of
+from hookwright.workspace.authorship import Author, Authorship
+from hookwright.workspace.project import Workspace
+from hookwright.workspace.session import Session
+
+
+@pytest.fixture(autouse=True)
+def _started(sandbox):
+    sandbox.commit({"clean.txt": "a\n", "dirty.txt": "a\n", "sub/old.txt": "a\n"})
+    sandbox.write({"dirty.txt": "the user's\n", "draft.txt": "the user's\n"})
+    sandbox.send("SessionStart", source="startup")
+
+
+def authorship(sandbox):
+    workspace = Workspace(sandbox.project, sandbox.env, folders_of(sandbox.env))
+    return Authorship(workspace, Session(sandbox.state, sandbox.session))
+
+
+def author(sandbox, name):
+    return authorship(sandbox).of(sandbox.project / name)
+
+
+def test_what_a_write_left_is_the_agents_unless_it_built_on_the_users_work(sandbox):
+    for name in ("new.txt", "clean.txt", "dirty.txt"):
+        sandbox.agent_writes(name, "one\n")
+        sandbox.agent_writes(name, "two\n")
+    names = ("new.txt", "clean.txt", "dirty.txt", "draft.txt")
+    assert [author(sandbox, name) for name in names] == [Author.AGENT, Author.AGENT, Author.BOTH, Author.USER]
+    assert {path.name for path in authorship(sandbox).agents_changes()} == set(names[:3])
+
+
+def test_what_a_command_changed_is_the_agents(sandbox):
+    sandbox.agent_runs("echo b > made.txt; echo b >> clean.txt; echo b >> dirty.txt; mv sub/old.txt moved.txt")
+    names = ("made.txt", "clean.txt", "moved.txt", "sub/old.txt", "dirty.txt")
+    assert [author(sandbox, name) for name in names] == [*[Author.AGENT] * 4, Author.BOTH]
+
+
+def test_moving_the_users_file_does_not_make_it_the_agents(sandbox):
+    sandbox.agent_runs("mv draft.txt renamed.txt")
+    assert author(sandbox, "renamed.txt") is Author.USER
+
+
+def test_an_edit_in_mid_run_is_the_users(sandbox):
+    sandbox.agent_writes("new.txt", "one\n")
+    sandbox.agent_runs("echo b > made.txt")
+    sandbox.write({"new.txt": "mine\n", "made.txt": "mine\n", "clean.txt": "mine\n"})
+    sandbox.agent_runs("true")
+    assert {author(sandbox, name) for name in ("new.txt", "made.txt", "clean.txt")} == {Author.USER}
+    sandbox.agent_writes("clean.txt", "mine\nand the agent's\n")
+    assert author(sandbox, "clean.txt") is Author.BOTH
+
+
+def test_an_edit_between_turns_stays_known_after_a_command_touches_the_file(sandbox):
+    sandbox.write({"clean.txt": "mine\n"})
+    sandbox.send("UserPromptSubmit", prompt="Format everything.")
+    sandbox.agent_runs("echo formatted >> clean.txt")
+    assert author(sandbox, "clean.txt") is Author.BOTH
+
+
+def test_a_call_that_never_ran_claims_nothing(sandbox):
+    sandbox.before("Bash", command="make")
+    sandbox.before("Write", file_path="later.txt", content="the agent's\n")
+    sandbox.write({"later.txt": "mine\n"})
+    assert author(sandbox, "later.txt") is Author.USER
+
+
+def test_a_resumed_session_keeps_its_baseline_and_another_session_owns_nothing(sandbox):
+    sandbox.agent_runs("echo b > made.txt")
+    sandbox.send("SessionStart", source="resume")
+    assert author(sandbox, "made.txt") is Author.AGENT
+    sandbox.session = "../../another"
+    assert author(sandbox, "made.txt") is Author.USER
+
+
+def test_old_sessions_are_pruned(sandbox):
+    (old,) = (sandbox.state / "sessions-v1").iterdir()
+    for path in (*old.iterdir(), old):
+        os.utime(path, (0, 0))
+    sandbox.session = "next"
+    sandbox.send("SessionStart", source="startup")
+    assert not old.exists()

@@ -1,0 +1,49 @@
+import os
+
+import pytest
+
+from hookwright.workspace.git import GitError, Repository
+
+
+def repository(sandbox):
+    return Repository.around(sandbox.project, sandbox.env)
+
+
+def test_a_repositorys_config_cannot_make_us_run_its_commands(sandbox):
+    sandbox.write({"sub/a.txt": "a\n", "sub/.gitattributes": "* filter=x\n"})
+    for words in ("init -q", "add -A", "commit -qm Start"):
+        sandbox.git(*words.split(), cwd=sandbox.project / "sub")
+    sandbox.commit({"a.txt": "a\n", ".gitattributes": "* filter=x\n", ".gitmodules": '[submodule "sub"]\npath = sub\n'})
+    mark = sandbox.home / "mark"
+    for root in (sandbox.project, sandbox.project / "sub"):
+        for key in ("core.fsmonitor", "filter.x.clean"):
+            sandbox.git("config", key, f"touch {mark}; cat", cwd=root)
+        (root / "a.txt").write_text("b\n")
+        os.utime(root / "a.txt", (1, 1))
+    assert {change.path for change in repository(sandbox).changes} == {sandbox.project / n for n in ("a.txt", "sub/a.txt")}
+    sandbox.cli("scan", "--changed")
+    assert not mark.exists()
+    sandbox.git("-c", "core.fsmonitor=false", "status")
+    assert mark.exists()
+
+
+def test_odd_names_and_renames_are_read_exactly(sandbox):
+    names = ["new\nline", "sp ace é", "-dash", ":colon"]
+    sandbox.commit(dict.fromkeys(names, "text\n") | {"old": "moved\n"})
+    sandbox.git("mv", "old", "new")
+    (change,) = repository(sandbox).changes
+    assert (change.path.name, change.renamed_from.name) == ("new", "old")
+    paths = [sandbox.project / name for name in (*names, "absent 1")]
+    assert repository(sandbox).contents(paths) == [b"text\n"] * 4 + [None]
+
+
+def test_a_linked_work_tree_knows_its_main_clone(sandbox):
+    sandbox.commit()
+    sandbox.git("worktree", "add", "../linked")
+    assert Repository.around(sandbox.home / "linked", sandbox.env).main_clone.root == sandbox.project
+    assert repository(sandbox).main_clone is None
+
+
+def test_no_git_is_a_clear_error(sandbox):
+    with pytest.raises(GitError, match="git could not be started"):
+        Repository(sandbox.project, {"PATH": "/nowhere"}).run("status")
