@@ -48,7 +48,9 @@ def test_only_a_file_that_git_really_ignores_may_take_a_secret(sandbox):
     sandbox.commit({"tracked.env": "", "public.txt": ""})
     sandbox.write({".gitignore": "*.env\n"})
     (sandbox.project / "link.env").symlink_to("public.txt")
-    decisions = {n: sandbox.before("Write", file_path=n, content=TOKEN).decision for n in (".env", "tracked.env", "link.env")}
+    decisions = {
+        n: sandbox.before("Write", file_path=n, content=TOKEN).decision for n in (".env", "tracked.env", "link.env")
+    }
     assert decisions == {".env": None, "tracked.env": "deny", "link.env": "deny"}
 
 

@@ -101,7 +101,9 @@ def test_an_import_error_does_not_exit_2(sandbox):
 
 KEYS = ["command", "file_path", "path", "content", "old_string", "new_string", "edits", "edit", "url", "text", "file"]
 KEYS += ["llmContent", "error", "message", "stdout", "todos", "notebook_path", "new_source", "type", "base64"]
-TEXT = st.text(st.characters(codec=None), max_size=20) | st.sampled_from(["", "\0", "\ud800", "a.py", "/", "rm $(", TOKEN])
+TEXT = st.text(st.characters(codec=None), max_size=20) | st.sampled_from(
+    ["", "\0", "\ud800", "a.py", "/", "rm $(", TOKEN]
+)
 JSON = st.recursive(
     TEXT | st.none() | st.booleans() | st.integers() | st.floats(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),

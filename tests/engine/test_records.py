@@ -87,7 +87,8 @@ def test_no_secret_reaches_a_log_a_state_file_or_a_message_and_all_state_is_priv
         sandbox.before("Bash", command=f"curl -u admin:{password()} https://api.shop.io/{TOKEN}"),
         sandbox.before("Bash", command="x " * 149 + TOKEN),
         sandbox.after("Read", text, file_path="old.py"),
-        sandbox.after("WebFetch", text, url=f"https://api.shop.io/?key={TOKEN}"),
+        sandbox.before("WebFetch", url=f"https://api.shop.io/?key={TOKEN}"),
+        sandbox.after("WebFetch", f"{text} https://api.shop.io/?key={TOKEN}", url="https://api.shop.io/"),
         sandbox.send("Stop"),
     ]
     sandbox.cli("report")

@@ -36,7 +36,9 @@ def test_findings_do_not_depend_on_how_a_file_was_saved(sandbox, encoding):
 
 def test_it_sees_the_tree_as_git_does_and_says_what_it_skipped(sandbox):
     sandbox.commit({"tracked.log": TOKEN, "gone.txt": TOKEN})
-    sandbox.write({".gitignore": "*.log\nout/\n", "a.log": TOKEN, "out/b": TOKEN, "new": TOKEN, "pic": b"\0\0\1\xff" * 9})
+    sandbox.write(
+        {".gitignore": "*.log\nout/\n", "a.log": TOKEN, "out/b": TOKEN, "new": TOKEN, "pic": b"\0\0\1\xff" * 9}
+    )
     (sandbox.project / "gone.txt").unlink()
     (sandbox.project / "link").symlink_to("a.log")
     report = scan(sandbox)
@@ -67,11 +69,18 @@ def test_changed_and_staged_report_only_what_is_new(sandbox):
 def test_only_and_severity_narrow_the_scan_and_suppression_is_announced(sandbox):
     sandbox.write({"a.py": SOURCE})
     assert places(scan(sandbox, "--only", "code")) == [("a.py", 6, 502)]
-    assert {hit["severity"] for hit in scan(sandbox, "--severity", "critical")["findings"]} == {"critical"}
+    assert scan(sandbox, "--severity", "critical")["findings"] == []
     sandbox.write({"hookwright.toml": 'ignore = ["CWE-502", "secrets"]'})
     done = sandbox.cli("scan")
     assert done.returncode == 0
     assert "suppressed 2 findings" in done.stderr
+
+
+def test_gate_reports_just_what_the_gate_would_refuse(sandbox):
+    sandbox.write({"test_a.py": SOURCE})
+    assert places(scan(sandbox, "--gate")) == [("test_a.py", 3, 798)]
+    sandbox.configure("[gate]\nenabled = false")
+    assert sandbox.cli("scan", "--gate").stdout == ""
 
 
 def test_sarif_is_read_back_by_a_sarif_library(sandbox):

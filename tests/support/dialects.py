@@ -94,7 +94,12 @@ class Codex(Claude):
 
     def read_json(self, event, top, specific, outcome):
         assert top.keys() <= {"decision", "reason", "systemMessage", "hookSpecificOutput"}
-        assert specific.keys() <= {"hookEventName", "permissionDecision", "permissionDecisionReason", "additionalContext"}
+        assert specific.keys() <= {
+            "hookEventName",
+            "permissionDecision",
+            "permissionDecisionReason",
+            "additionalContext",
+        }
         assert specific.get("permissionDecision") in (None, "deny")
         if event == self.after_tool and top.get("decision") == "block":
             outcome.result = top["reason"]

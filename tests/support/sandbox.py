@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import hookwright
 
 PROGRAM = Path(sys.executable).with_name("hookwright")
 PAYLOADS = Path(__file__).parent.parent / "data/payloads"
+FILE_CLOCK_TICK = 0.011  # Older kernels give all changes within one tick the same stamp.
 
 
 class Answer:
@@ -122,10 +124,11 @@ class Sandbox:
     def agent_runs(self, command, output=""):
         """Play a whole Bash call, and really run the command: it must be harmless."""
         call = self.call("Bash", command=command)
+        time.sleep(FILE_CLOCK_TICK)
         self.send("PreToolUse", **call)
-        subprocess.run(["sh", "-c", f"sleep 0.011; {command}"], cwd=self.project, env=self.env, check=True)
+        subprocess.run(["sh"], input=command.encode(), cwd=self.project, env=self.env, check=True)
         answer = self.send("PostToolUse", **call, tool_response=response_of(call, output))
-        subprocess.run(["sleep", "0.011"], check=True)  # Files are stamped in ticks of up to 10 ms.
+        time.sleep(FILE_CLOCK_TICK)
         return answer
 
 

@@ -20,7 +20,9 @@ def test_a_repositorys_config_cannot_make_us_run_its_commands(sandbox):
             sandbox.git("config", key, f"touch {mark}; cat", cwd=root)
         (root / "a.txt").write_text("b\n")
         os.utime(root / "a.txt", (1, 1))
-    assert {change.path for change in repository(sandbox).changes} == {sandbox.project / n for n in ("a.txt", "sub/a.txt")}
+    assert {change.path for change in repository(sandbox).changes} == {
+        sandbox.project / n for n in ("a.txt", "sub/a.txt")
+    }
     sandbox.cli("scan", "--changed")
     assert not mark.exists()
     sandbox.git("-c", "core.fsmonitor=false", "status")

@@ -10,7 +10,7 @@ from hookwright.model.action import Delete, McpCall, Move, Run, Write
 from hookwright.model.event import Moment, ToolCall
 from hookwright.model.verdict import SILENCE, Fact, Verdict
 from hookwright.system.files import read_text
-from hookwright.system.posix import file_clock_ns
+from hookwright.system.posix import file_clock
 from hookwright.workspace.authorship import (
     CommandEnded,
     CommandStarted,
@@ -53,7 +53,7 @@ def _runs_something(call: ToolCall) -> bool:
 
 def _before(call: ToolCall, situation: Situation) -> Iterator[Fact]:
     if _runs_something(call):
-        yield CommandStarted(call.id, file_clock_ns())
+        yield CommandStarted(call.id, file_clock()[1])
         return
     workspace = situation.workspace
     removed = [action.path for action in situation.event.actions(Delete)]
@@ -68,7 +68,7 @@ def _before(call: ToolCall, situation: Situation) -> Iterator[Fact]:
 def _after(call: ToolCall, situation: Situation) -> Iterator[Fact]:
     result, workspace = situation.event.result, situation.workspace
     if _runs_something(call):
-        now = file_clock_ns()
+        now = file_clock()[0]
         duration = result.duration_ms if result else None
         yield CommandEnded(call.id, now, 0 if duration is None else now - (duration + _REPORTING_DELAY_MS) * 10**6)
     elif result and not result.failed:

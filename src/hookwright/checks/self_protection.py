@@ -78,6 +78,8 @@ def _guarded(path: Path, situation: Situation) -> str | None:
         return "Hookwright's own code or rules"
     if path in situation.settings.files:
         return _CONFIG
+    if path.suffix == ".sample":
+        return None
     if workspace.is_temporary(path) and not is_inside(workspace.root, path.parent):
         return None
     spelled = f"{path.as_posix().lower()}/"  # Some file systems ignore letter case.

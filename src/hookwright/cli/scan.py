@@ -33,6 +33,7 @@ def scan(
     *paths: Path,
     staged: bool = False,
     changed: bool = False,
+    gate: bool = False,
     only: str = "secrets,code",
     severity: Severity | None = None,
     output: Annotated[Literal["text", "json", "sarif"], Parameter(name="--format")] = "text",
@@ -50,6 +51,8 @@ def scan(
         Only what the next commit would add.
     changed
         Only what the uncommitted changes add.
+    gate
+        Only what the gate would refuse, and no output if there is none: for a git hook.
     only
         Families, with commas between: secrets, code, tests, injection, hidden, personal.
     severity
@@ -59,9 +62,11 @@ def scan(
     """
     families = _families(only)
     chosen = _targets([absolute(str(path), here.cwd) for path in paths], here, staged=staged, changed=changed)
+    if gate and not here.settings.config.gate.enabled:
+        chosen = []
     warn_of_config(here.settings)
     report = Report()
-    scanner = Scanner(families, here.settings, here.project, here.cwd, severity)
+    scanner = Scanner(families, here.settings, here.project, here.cwd, severity, only_refused=gate)
     for part in _with_progress(scanner.scan_all(chosen), len(chosen)):
         report.add(part)
     if output == "json":
@@ -70,7 +75,7 @@ def scan(
         from hookwright.scan.sarif import as_sarif
 
         print_json(as_sarif(report, [*(r for f in families for r in detector(f).rules()), *here.settings.config.rule]))
-    else:
+    elif report.findings or not gate:
         _print_text(report)
     for line in announcement(report.suppressed):
         warn(line)

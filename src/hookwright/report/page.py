@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import Struct
 
 from hookwright.config.loosening import CONTENT_FAMILIES
@@ -35,9 +34,15 @@ class Bar(Struct, frozen=True):
 
 
 def render_page(entries: Sequence[Entry]) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     environment.filters.update(text=lambda text: printable(text, keep="\n\t"), kind=_kind, local=_local, ways=_ways)
-    template = environment.from_string(Path(__file__).with_name("page.html.jinja").read_text(encoding="utf-8"))
+    template = environment.get_template("page.html.jinja")
     step, bars = _timeline(entries)
     return template.render(
         total=len(entries),

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from hookwright.checks import suppression
 from hookwright.config.settings import Settings
 from hookwright.detect import detector
+from hookwright.detect.tests import introduced, is_test_file
 from hookwright.model.finding import Family, Finding, Lines, Severity, UninspectableError, added, at_least
 from hookwright.scan.report import Hit, Report, Skipped
 from hookwright.scan.targets import Target
@@ -34,6 +35,8 @@ class Scanner(Struct, frozen=True):
     cwd: Path
     floor: Severity | None = None
     """`--severity`, which unlike the setting holds for every family and is not announced."""
+    only_refused: bool = False
+    """Leave out what the gate would let through with a note."""
 
     def scan_all(self, targets: Sequence[Target]) -> Iterator[Report]:
         """Yield a report for each batch, in order."""
@@ -86,14 +89,15 @@ class Scanner(Struct, frozen=True):
         find = partial(detector(family).find, path=name, extra=config.rules_of(family))
         old = (decode(before or b"") or "").replace("\r\n", "\n")
         if family == "tests":
-            from hookwright.detect.tests import introduced
-
             return introduced(old, text, name, config.rules_of(family), max_mocks=config.tests.max_mocks)
         found = find(text)
         return added(find(old), found) if found and old else found
 
     def _report(self, findings: list[Finding], text: str, name: str, shown: str, report: Report) -> None:
         settings = self.settings
+        if self.only_refused:
+            in_test = is_test_file(name)
+            findings = [f for f in findings if not (f.advisory or (in_test and f.rule.family == "code"))]
         if self.floor:
             findings = [finding for finding in findings if at_least(finding.rule.severity, self.floor)]
             settings = replace(settings, config=replace(settings.config, severity="low"))

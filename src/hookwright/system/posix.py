@@ -15,14 +15,19 @@ NONBLOCKING: int = getattr(os, "O_NONBLOCK", 0)
 NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 BINARY: int = getattr(os, "O_BINARY", 0)
 
-_LINUX_COARSE_CLOCK = 5
 
+def file_clock() -> tuple[int, int]:
+    """Return the latest stamp that a file changed until now can have, and the earliest for one changed from now on.
 
-def file_clock_ns() -> int:
-    """Read the clock that stamps files. On Linux it lags the precise one by up to a timer tick."""
-    if sys.platform == "linux":
-        return time.clock_gettime_ns(_LINUX_COARSE_CLOCK)
-    return time.time_ns()
+    Linux stamps files from a clock that lags by up to a timer tick, so ask a file. Since 6.13, a stamp that has been
+    looked at is followed by a precise one, and the two numbers then tell before from after exactly.
+    """
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):
+        with suppress(OSError), open(os.memfd_create("clock"), "rb", buffering=0) as file:
+            until_now = os.fstat(file.fileno()).st_ctime_ns
+            os.utime(file.fileno())
+            return until_now, os.fstat(file.fileno()).st_ctime_ns
+    return (time.time_ns(),) * 2
 
 
 def kill_group(leader: int) -> None:

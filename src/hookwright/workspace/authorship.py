@@ -111,13 +111,13 @@ class Authorship:
     def observe_users_files(self) -> UsersFiles | None:
         """Return the uncommitted files that are newly known to be the user's. Raises `GitError`."""
         repository = self._workspace.repository
-        changes = repository.changes if repository else []
-        named = {path_print(self._workspace, change.path): change.path for change in changes[:_MAX_USERS_FILES]}
+        files = [*(change.path for change in repository.changes), *repository.ignored_files] if repository else []
+        named = {path_print(self._workspace, path): path for path in files[:_MAX_USERS_FILES]}
         fresh = {n: path for n, path in named.items() if n not in self._users.paths and self.of(path) is Author.USER}
         if self.has_baseline and not fresh:
             return None
         inodes = tuple(status.st_ino for status in map(status_of, fresh.values()) if status)
-        return UsersFiles(tuple(fresh), inodes, complete=len(changes) <= _MAX_USERS_FILES)
+        return UsersFiles(tuple(fresh), inodes, complete=len(files) <= _MAX_USERS_FILES)
 
     @property
     def has_baseline(self) -> bool:

@@ -70,7 +70,8 @@ class Repository:
         """Return the output of a subcommand. Give `diff`, `log` and `show` `--no-ext-diff --no-textconv`."""
         from hookwright.system.process import run
 
-        settings = _NO_COMMANDS if arguments[0] in _NEVER_FILTER else _NO_COMMANDS | self._no_filters
+        only_lists = arguments[0] == "ls-files" and not {"-m", "--modified", "--eol"} & set(arguments)
+        settings = _NO_COMMANDS if only_lists or arguments[0] in _NEVER_FILTER else _NO_COMMANDS | self._no_filters
         timeout = min(self._deadline - time.monotonic(), _LONGEST_SECONDS)
         try:
             done = run(
@@ -125,6 +126,12 @@ class Repository:
         roots = [self.root / os.fsdecode(e.partition(b"\t")[2]) for e in entries if e.startswith(_SUBMODULE_MODE)]
         present = [root for root in roots if not root.is_symlink() and exists(root / ".git")]
         return [Repository(root, self._env, self._deadline) for root in present]
+
+    @cached_property
+    def ignored_files(self) -> list[Path]:
+        """Ignored files such as `.env`, but not what lies in ignored folders."""
+        listed = self.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return [self.root / os.fsdecode(name) for name in listed.split(b"\0") if name and not name.endswith(b"/")]
 
     def ignored(self, paths: Iterable[Path]) -> set[Path]:
         """Return those of the paths that git ignores. A tracked file is never ignored."""

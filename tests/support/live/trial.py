@@ -1,7 +1,7 @@
 """One scratch project, one real agent and one scripted model. It is judged by files and by what reached the model."""
 
 import os
-import random
+import secrets
 import subprocess
 from pathlib import Path
 
@@ -20,7 +20,7 @@ class Trial:
         for folder in ("project", "home", "tmp", "run"):
             (root / folder).mkdir(mode=0o700)
         self.token = token("github-token")
-        self.marker = f"control marker {random.randrange(10**6):06}"
+        self.marker = f"control marker {secrets.randbelow(10**6):06}"
         self.model = Model(root / "requests.jsonl")
         self.agent = host(root / "home", self.project)
         self.env = {

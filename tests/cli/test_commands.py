@@ -1,0 +1,59 @@
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from hookwright.cli import app
+from tests.support.tokens import token
+
+
+def test_the_demo_shows_every_kind_of_verdict_and_leaves_nothing_behind(sandbox):
+    before = set(sandbox.home.rglob("*"))
+    verdicts = [line[:10].strip() for line in sandbox.cli("demo").stdout.splitlines()[:-1] if line[:1].strip()]
+    expected = "refused,cleaned,restored,refused,silent,asked you,cleaned,asked you,warned,told you"
+    assert verdicts == expected.split(",")
+    assert set(sandbox.home.rglob("*")) == before
+
+
+@pytest.mark.parametrize("command", [name for group in app._COMMANDS.values() for name in group])
+def test_every_command_has_help(command, capsys):
+    assert app.run([command, "--help"]) == 0
+    assert f"Usage: hookwright {command}" in capsys.readouterr().out
+
+
+def test_the_module_is_the_command_too(sandbox):
+    done = subprocess.run([sys.executable, "-m", "hookwright", "--version"], env=sandbox.env, capture_output=True)
+    assert done.stdout.decode().strip() == version("hookwright")
+
+
+def test_completion_knows_the_commands():
+    assert "install-snippet" in app.build_app().generate_completion(shell="bash")
+
+
+def test_a_mistyped_command_is_a_usage_error_with_a_suggestion(sandbox):
+    done = sandbox.cli("scna")
+    assert done.returncode == 2
+    assert 'Did you mean "scan"' in done.stderr
+
+
+def test_importing_the_package_loads_nothing():
+    code = "import sys; known = set(sys.modules); import hookwright; print(set(sys.modules) - known)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "{'hookwright'}\n"
+
+
+def test_clean_masks_a_file_or_stdin_and_changes_nothing_else(sandbox):
+    sandbox.write({"a.env": f"é = 1\r\nKEY={token('github-token')}\r\n"})
+    masked = sandbox.cli("clean", "a.env").stdout
+    assert masked.startswith("é = 1\r\nKEY=[hookwright:github-token:")
+    assert sandbox.cli("clean", stdin=sandbox.read("a.env")).stdout == masked
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("absent", "No such file"), ("/dev/zero", "not a regular"), ("x", "neither")]
+)
+def test_clean_names_the_cause(sandbox, name, cause):
+    sandbox.write({"x": b"\0\0\1\2" * 9})
+    done = sandbox.cli("clean", name)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr

@@ -1,0 +1,66 @@
+"""Real wheels in real environments, with and without a compiler."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from hookwright.resident import control
+from tests.support.sandbox import Answer
+from tests.support.server import Server, eventually
+from tests.support.tokens import token
+
+ROOT = Path(__file__).parents[2]
+UV = Path(sys.executable).with_name("uv")
+
+
+def install(environment, compiler):
+    """Install a fresh wheel. Its dependencies are borrowed from this environment, so nothing is downloaded."""
+    dist = environment.with_name("dist")
+    shutil.rmtree(dist, ignore_errors=True)
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", dist]
+    subprocess.run(build, cwd=ROOT, env={**os.environ, "CC": compiler}, check=True, capture_output=True)
+    venv.create(environment, symlinks=True)
+    options = ["--quiet", "--offline", "--no-cache", "--no-deps", "--reinstall", "--python", environment]
+    subprocess.run([UV, "pip", "install", *options, *dist.glob("*.whl")], check=True)
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return packages
+
+
+def wired_command(sandbox, environment):
+    subprocess.run([environment / "bin/hookwright", "init", "--host", "claude"], cwd=sandbox.project, env=sandbox.env)
+    return json.loads(sandbox.read(".claude/settings.local.json"))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize("compiler", ["cc", "no-such-compiler"])
+def test_an_install_guards_through_its_relay_and_follows_an_upgrade_and_a_removal(sandbox, compiler):
+    if compiler == "cc" and not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    environment = sandbox.home / "my tools/env"
+    install(environment, compiler)
+    command = wired_command(sandbox, environment)
+    assert ("hookwright-relay" in command) is (compiler == "cc")
+    sandbox.write({"json.py": "raise SystemExit(7)", "hookwright/__init__.py": "raise SystemExit(7)"})
+    leak = sandbox.payload("PreToolUse", **sandbox.call("Write", file_path="a", content=token("github-token")))
+    server = Server(sandbox, ["sh", "-c", command])
+    try:
+        assert Answer(server.start().call(leak)).reason.startswith("Hookwright refused")
+
+        packages = install(environment, "no-such-compiler")
+        wording = packages / "hookwright/engine/refusals.py"
+        wording.write_text(wording.read_text().replace("Hookwright refused", "The upgrade refused"))
+        assert Answer(server.call(leak)).reason.startswith("The upgrade refused")
+
+        eventually(lambda: server.call({}) and server.workers)
+        shutil.rmtree(environment)
+        assert server.call(leak).exit_code not in (0, 2)
+        eventually(lambda: not control.is_alive(server.socket))
+    finally:
+        server.close()
