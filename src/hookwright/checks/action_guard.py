@@ -1,0 +1,141 @@
+"""Keeps file actions out of what others have locked and what the config protects. Every reason is fixed text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from hookwright.checks.changes import all_actions, changed_paths
+from hookwright.checks.identity import our_holder, working_tree
+from hookwright.checks.situation import Situation
+from hookwright.checks.suppression import matches_globs
+from hookwright.model.action import Action, Delete, Move, Write
+from hookwright.model.event import ToolCall
+from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
+from hookwright.system.paths import is_inside, real
+from hookwright.workspace.locks import find_locks
+from hookwright.workspace.tree import entries_below
+
+_SEE = "The user can see which with `hookwright check`."
+
+
+def _row(name: str, decision: Decision, reason: str, evidence: Evidence = Evidence.FINDING) -> Verdict:
+    rule = f"action-guard/{name}"
+    final = decision is Decision.DENY
+    return Verdict(decision=decision, final=final, evidence=evidence, reasons=(f"{rule}: {reason}",), rules=(rule,))
+
+
+_MALFORMED = _row(
+    "malformed",
+    Decision.DENY,
+    "The files that this call would change cannot be told. Send it again with its path, or as a complete patch.",
+    Evidence.UNKNOWN,
+)
+_UNREADABLE = _row(
+    "unreadable-lock", Decision.DENY, f"A lock that may cover the target cannot be read. {_SEE}", Evidence.UNKNOWN
+)
+_PROTECTED_LOCK = _row(
+    "protected-lock", Decision.DENY, f"A protected lock covers the target. Leave both as they are. {_SEE}"
+)
+_FOREIGN_LOCK = _row(
+    "foreign-lock",
+    Decision.DENY,
+    f"A lock that is not this session's covers the target. Leave both as they are. {_SEE}",
+)
+_PROTECTED_PATH = _row(
+    "protected-path", Decision.DENY, "The target is listed in action_guard.protected. Leave the change to the user."
+)
+_NO_OWNER = _row(
+    "no-owner", Decision.ASK, "Without identity.owner no lock can be ours. The user can set it in hookwright.toml."
+)
+_OUTSIDE = _row("outside-project", Decision.ASK, "The target lies outside the project. Keep the change inside it.")
+_NOT_ALLOWED = _row(
+    "unlisted-path", Decision.ASK, "The target is not listed in action_guard.allowed. Keep to the paths that are."
+)
+
+
+def check(situation: Situation) -> Verdict:
+    call = situation.event.call
+    if call is None or not call.name or (call.changes_files and (call.malformed or not call.actions)):
+        return _MALFORMED
+    actions = all_actions(situation)
+    if not (spelled := changed_paths(actions)):
+        return SILENCE
+    targets, folders = list(dict.fromkeys(_resolved(actions))), _folders_taken(actions)
+    # A link's own place counts for what is forbidden, but only the place it leads to for what is permitted.
+    reached = list(dict.fromkeys([*spelled, *map(_entry, spelled), *targets]))
+    return (
+        _by_locks(reached, folders, call, situation)
+        or _by_protected_list(reached, folders, situation)
+        or _by_place(targets, call, situation)
+        or SILENCE
+    )
+
+
+def _entry(path: Path) -> Path:
+    return real(path.parent) / path.name
+
+
+def _resolved(actions: list[Action]) -> Iterator[Path]:
+    """Deleting or moving a link leaves alone what it points to."""
+    for action in actions:
+        if isinstance(action, Write):
+            yield real(action.path)
+        elif isinstance(action, Delete):
+            yield _entry(action.path)
+        elif isinstance(action, Move):
+            yield from (_entry(action.source), real(action.destination))
+
+
+def _folders_taken(actions: list[Action]) -> list[Path]:
+    removed = [action.path for action in actions if isinstance(action, Delete)]
+    removed += [action.source for action in actions if isinstance(action, Move)]
+    return [entry for entry in map(_entry, removed) if _is_folder(entry)]
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def _by_locks(paths: list[Path], folders: list[Path], call: ToolCall, situation: Situation) -> Verdict | None:
+    locks = find_locks(situation.workspace, paths, below=folders)
+    if locks.unreadable:
+        return _UNREADABLE
+    holder = our_holder(situation)
+    barring = [lock for lock in locks.active if lock.affects(call.name) and lock.keeps_out(holder)]
+    if not barring:
+        return None
+    return _PROTECTED_LOCK if any(lock.protected for lock in barring) else _FOREIGN_LOCK
+
+
+def _by_protected_list(paths: list[Path], folders: list[Path], situation: Situation) -> Verdict | None:
+    if not (globs := situation.config.action_guard.protected):
+        return None
+    contents = (Path(entry.path) for folder in folders for entry in entries_below(folder))
+    names = _names_in_project(chain(paths, contents), situation)
+    return _PROTECTED_PATH if any(matches_globs(name, globs) for name in names) else None
+
+
+def _by_place(targets: list[Path], call: ToolCall, situation: Situation) -> Verdict | None:
+    workspace, allowed = situation.workspace, situation.config.action_guard.allowed
+    if not call.changes_files:  # Commands keep scratch files in the temp folder all the time.
+        targets = [target for target in targets if not workspace.is_temporary(target)]
+    if not targets:
+        return None
+    if not our_holder(situation).owner:
+        return _NO_OWNER
+    names = list(_names_in_project(targets, situation))
+    if len(names) < len(targets):
+        return _OUTSIDE
+    return _NOT_ALLOWED if allowed and not all(matches_globs(name, allowed) for name in names) else None
+
+
+def _names_in_project(paths: Iterable[Path], situation: Situation) -> Iterator[str]:
+    """Spell those of the paths that lie in the project as a glob would name them."""
+    # The work tree comes first, because hosts keep theirs inside the main clone.
+    roots = dict.fromkeys([working_tree(situation), real(situation.workspace.root)])
+    for path in paths:
+        if root := next((root for root in roots if is_inside(path, root)), None):
+            yield path.relative_to(root).as_posix() + ("/" if _is_folder(path) else "")

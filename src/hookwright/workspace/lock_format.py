@@ -1,0 +1,148 @@
+"""WorkflowHooker's lock files: the name says what a lock covers and how it ends, the text says whose it is."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from hookwright.system.paths import is_inside
+
+PREFIX = "LOCK."
+FOLDER_LOCK = "LOCK.txt"
+
+_SUFFIX = ".txt"
+_RESERVED_WORDS = ("user", "team", "condition", "until")
+_TICKET = r"t-[0-9]{8}-[0-9]"
+_FILE_OPERATIONS = frozenset({"file-write", "write", "edit"})
+
+
+class Kind(StrEnum):
+    FOLDER = "folder"
+    TEAM = "team"
+    TICKET = "ticket"
+    CHILD = "child"
+    USER = "user"
+    CONDITION = "condition"
+    UNTIL = "until"
+    AMBIGUOUS = "ambiguous"
+
+
+_PROTECTED_KINDS = frozenset({Kind.USER, Kind.CONDITION, Kind.UNTIL, Kind.AMBIGUOUS})
+
+
+class Holder(Struct, frozen=True):
+    owner: str = ""
+    scope: str = ""
+    host: str = ""
+    session: str = ""
+    target: str = ""
+
+
+class Lock(Struct, frozen=True, kw_only=True):
+    path: Path
+    kind: Kind
+    holder: Holder
+    soft: bool
+    ends: datetime | None
+    """None if time alone does not end it."""
+    operations: frozenset[str]
+
+    @property
+    def protected(self) -> bool:
+        return self.kind in _PROTECTED_KINDS
+
+    def is_active(self, now: datetime) -> bool:
+        return self.ends is None or now < self.ends
+
+    def belongs_to(self, holder: Holder) -> bool:
+        """Without an owner we are nobody, or else every empty lock file would be ours."""
+        return bool(holder.owner) and self.holder == holder
+
+    def keeps_out(self, holder: Holder) -> bool:
+        return self.protected or not (self.soft or self.belongs_to(holder))
+
+    def affects(self, tool: str) -> bool:
+        return not self.operations or not self.operations.isdisjoint({tool.lower(), *_FILE_OPERATIONS})
+
+
+def kind_of(name: str) -> Kind | None:
+    """Return None for a file that is no lock. The prefix must be in capitals: `lock.txt` lists dependencies."""
+    if not (name.startswith(PREFIX) and name.lower().endswith(_SUFFIX)):
+        return None
+    if len(name) == len(FOLDER_LOCK):
+        return Kind.FOLDER
+    parts = _middle(name).lower().split(".")
+    if sum(part in _RESERVED_WORDS for part in parts) > 1 or "and" in parts or "or" in parts:
+        return Kind.AMBIGUOUS
+    if parts[0] in _RESERVED_WORDS:
+        return Kind(parts[0])
+    if re.match(_TICKET, parts[0]):
+        return Kind.TICKET
+    return Kind.CHILD if _middle(name) else None
+
+
+def child_lock(name: str) -> str:
+    return f"{PREFIX}{name}{_SUFFIX}"
+
+
+def covers(lock_file: Path, path: Path) -> bool:
+    """A lock also covers its own file, or deleting that would be the way around it."""
+    if not is_inside(path, lock_file.parent):
+        return False
+    if kind_of(lock_file.name) is not Kind.CHILD or path == lock_file:
+        return True
+    below = path.parts[len(lock_file.parent.parts) :]
+    return bool(below) and _folded(below[0]) == _folded(_middle(lock_file.name))
+
+
+def parse(path: Path, kind: Kind, text: str) -> Lock:
+    pairs = (line.partition(":") for line in text.splitlines())
+    fields = {key.strip().lower(): value.strip() for key, colon, value in pairs if colon}
+    operations = (operation.strip() for operation in fields.get("operations", "").lower().split(","))
+    return Lock(
+        path=path,
+        kind=kind,
+        holder=Holder(*(fields.get(name, "") for name in Holder.__struct_fields__)),
+        soft=fields.get("mode", "").lower() == "soft",
+        ends=_end_of(kind, fields),
+        operations=frozenset(filter(None, operations)),
+    )
+
+
+def render(holder: Holder, expires: datetime | None) -> str:
+    """Raises `ValueError` for a holder that would not read back the same."""
+    fields = asdict(holder) | {"expires": expires.isoformat(timespec="seconds") if expires else ""}
+    for name, value in fields.items():
+        if value != value.strip() or not value.isprintable():
+            raise ValueError(f"the lock's {name} must be one line of plain text")
+    return "".join(f"{name.upper()}: {value}\n" for name, value in fields.items() if value)
+
+
+def _middle(name: str) -> str:
+    return name[len(PREFIX) : -len(_SUFFIX)]
+
+
+def _folded(name: str) -> str:
+    """Some file systems take these spellings for one name."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _end_of(kind: Kind, fields: dict[str, str]) -> datetime | None:
+    if kind not in _PROTECTED_KINDS:
+        return _time(fields.get("expires", ""))
+    time_suffices = not fields.get("release_condition") or fields.get("release_mode", "").lower() == "any"
+    return _time(fields.get("not_before", "")) if kind is Kind.UNTIL and time_suffices else None
+
+
+def _time(text: str) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(text.upper())
+    except ValueError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
