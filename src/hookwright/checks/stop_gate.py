@@ -1,0 +1,85 @@
+"""Asks for one round of rework when the agent stops with its own work open. After that it only reports."""
+
+from __future__ import annotations
+
+import re
+
+from hookwright.checks.identity import our_holder
+from hookwright.checks.situation import Situation
+from hookwright.checks.workflow.own_work import OwnWork, own_work
+from hookwright.checks.workflow.sources import Sources
+from hookwright.model.verdict import SILENCE, Evidence, Fact, Verdict
+from hookwright.system.paths import real
+from hookwright.workspace.gate_state import GateIdentity, Round, claim_round, digest
+
+RULE = "stop-gate"
+
+_PLAIN_ID = r"(?:session_)?[0-9a-f-]{32,36}"
+_WHY_NOT_HELD = {
+    Round.USED: "the one round of rework is used",
+    Round.USED_ON_THE_SAME: "the one round of rework is used, and these findings are as they were",
+    Round.WITHHELD: "a stop hook has already held it in this turn",
+    Round.FOREIGN: "the gate's saved state is another identity's or version's",
+    Round.DAMAGED: "the gate's saved state is damaged",
+    Round.BUSY: "another process holds the gate's state",
+    Round.NOT_SAVED: "the gate's state could not be saved",
+}
+_REQUEST = (
+    "Finish what belongs to your task, or tell the user what remains and why. This is no request to commit: "
+    "do that only if the user asked for it. Discard nothing, and leave other people's changes and locks alone."
+)
+
+
+class RoundAsked(Fact, frozen=True):
+    """A second witness, in case the gate's state is deleted."""
+
+    identity: str
+
+
+def check(situation: Situation) -> Verdict:
+    work = situation.once(own_work)
+    report = work.report
+    if report.evidence is Evidence.CLEAN:
+        return SILENCE
+    if report.evidence is Evidence.UNKNOWN:
+        notice = f"Hookwright could not tell whether the agent left work open: {'; '.join(report.unknowns)}."
+        return Verdict(evidence=Evidence.UNKNOWN, notices=(notice,), rules=(RULE,))
+    identities = _identities(work, situation)
+    outcome = _claim(identities, work, situation)
+    if outcome is not Round.GRANTED:
+        notice = f"Hookwright: still open: {report.text}. The agent was not held, because {_WHY_NOT_HELD[outcome]}."
+        return Verdict(evidence=Evidence.FINDING, notices=(notice,), rules=(RULE,))
+    # Gemini sends this text back as a prompt, which we know for ours by its first word.
+    request = [f"Hookwright asks for one round of rework, and will not ask again. Still open: {report.text}.", _REQUEST]
+    if report.counts.get("own_locks"):
+        request.append(f"When you are done, release this session's lock: `{_release_command(situation)}`.")
+    witnesses = tuple(RoundAsked(identity.key) for identity in identities)
+    return Verdict(evidence=Evidence.FINDING, rework=tuple(request), rules=(RULE,), remember=witnesses)
+
+
+def _release_command(situation: Situation) -> str:
+    """Not every host tells its commands the session's id. It comes from outside, so only a plain one is repeated."""
+    session = situation.event.session
+    return "hookwright lock release" + (f" --session-id {session}" if re.fullmatch(_PLAIN_ID, session) else "")
+
+
+def _identities(work: OwnWork, situation: Situation) -> list[GateIdentity]:
+    """Where the session is what makes work ours, a lock that comes or goes must not make a new identity."""
+    sources = situation.once(Sources)
+    by_session = situation.config.stop_gate.ownership == "session"
+    kinds = ["session"] if by_session else sorted({lock.kind.value for lock in work.locks})
+    project, worktree = real(sources.in_main_clone(sources.folder)), sources.folder
+    return [GateIdentity(our_holder(situation), str(project), kind, str(worktree)) for kind in kinds]
+
+
+def _claim(identities: list[GateIdentity], work: OwnWork, situation: Situation) -> Round:
+    """One round uses up that of each kind of lock held, so that releasing one of them earns no other."""
+    evidence = digest([work.report.findings, [str(path) for path in work.files]])
+    witnessed = {fact.identity for fact in situation.session.recall(RoundAsked)}
+    asked_before = any(identity.key in witnessed for identity in identities)
+    state, may_ask = situation.workspace.folders.state, not (asked_before or situation.event.reworking)
+    for identity in identities:
+        outcome = claim_round(state, identity, evidence, may_grant=may_ask)
+        if outcome is not Round.GRANTED:
+            return Round.USED if outcome is Round.WITHHELD and asked_before else outcome
+    return Round.GRANTED

@@ -1,0 +1,115 @@
+"""Recognises commands that run tests, and what the exit status of their line says of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hookwright.detect.shell.effects import Command
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_RUNNERS = _words(
+    "pytest py.test unittest nose2 nosetests tox nox behave jest vitest mocha ava jasmine karma tap uvu rspec "
+    "cucumber phpunit pest paratest ctest bats prove gotestsum ginkgo busted"
+)
+_WITH_SUBCOMMAND = _words(
+    "npm pnpm yarn bun deno cargo go dotnet swift mix rails bazel bazelisk flutter dart composer hatch pdm rye pixi "
+    "poe stack cabal lein meson dune playwright ng nx turbo lerna react-scripts manage.py django-admin django artisan "
+    "setup.py forge"
+)
+_WITH_TARGETS = _words("make gmake just task rake mvn mvnw gradle gradlew sbt mill ant ninja xcodebuild zig")
+_LAUNCHERS = _words(
+    "python pypy py node php ruby sh bash zsh uv uvx poetry pipenv pipx pdm hatch rye pixi conda coverage npx pnpx "
+    "bunx npm pnpm yarn bun bundle c8 nyc cross-env dotenv xvfb-run"
+)
+_VERBS = _words("run run-script exec x dlx task")
+_TAKE_A_VALUE = _words(
+    "-C -F -W -X --cwd --dir --directory --prefix --filter --workspace workspace --project --package --with --extra "
+    "--group --python --env-file --manifest-path --source"
+)
+_RUN_NOTHING = _words(
+    "-h --help --version --collect-only --co --fixtures --markers --no-run --list -list --listTests --list-tests "
+    "--dry-run --showConfig --init --notest -DskipTests -DskipTests=true -Dmaven.test.skip=true"
+)
+_CANNOT_FAIL = _words("echo printf true : exit")
+_TEST_TASK = r"(?:.*:)?(?:(?:unit|integration|e2e)[-_:]?)?(?i:tests?|specs?|nextest)(?:[-_:].*|[A-Z]\w*)?"
+_TARGETS_WITH_TESTS = {"mvn": ("verify", "package", "install"), "gradle": ("check", "build"), "make": ("check",)}
+_TEST_SCRIPT = r"(?:run[-_]?)?tests?\.(?:sh|py|js|rb)|run[-_]?tests?|test_\w+\.py|\w+_test\.(?:py|rb)"
+_VERSION_OR_SUFFIX = r"(?<=python)[\d.]+$|@[\w.^~-]+$|\.(?:exe|cmd|bat)$"
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    HIDDEN = "hidden"
+    """The line's exit status was not that of its tests."""
+    UNREPORTED = "unreported"
+    """The host gave no exit status."""
+
+
+def outcome_of(commands: Sequence[Command], failed: bool | None) -> Outcome | None:
+    """Return None if none of a line's commands runs tests."""
+    typed = [command for command in commands if not command.script]
+    # What `npm test` does inside is its own affair, but `npm run ci` is known only by that.
+    return _outcome(typed, failed) or _outcome(commands, failed)
+
+
+def _outcome(commands: Sequence[Command], failed: bool | None) -> Outcome | None:
+    tests = [place for place, command in enumerate(commands) if runs_tests(command.words)]
+    if not tests:
+        return None
+    if failed is None:
+        return Outcome.UNREPORTED
+    if not failed:
+        return Outcome.PASSED if all(commands[place].decides_status for place in tests) else Outcome.HIDDEN
+    last, *later = commands[tests[-1] :]
+    others_may_have_failed = any(c.decides_status and _CANNOT_FAIL.isdisjoint(c.words[:1]) for c in later)
+    return Outcome.FAILED if last.decides_status and not others_may_have_failed else Outcome.HIDDEN
+
+
+def runs_tests(words: Sequence[str]) -> bool:
+    if not _RUN_NOTHING.isdisjoint(words):
+        return False
+    if tuple(words) == ("test",):  # `scripts/test`: nobody calls the shell's own with no argument.
+        return True
+    operands = _operands(words)
+    for place, operand in enumerate(operands):
+        program = re.sub(_VERSION_OR_SUFFIX, "", operand.rpartition("/")[2])
+        if program in _RUNNERS or re.fullmatch(_TEST_SCRIPT, program) or (program == "node" and "--test" in words):
+            return True
+        if program in _WITH_TARGETS:
+            return _has_test_target(program, operands[place + 1 :]) and ("-x", "test") not in pairwise(words)
+        if program in _WITH_SUBCOMMAND and _is_test_subcommand(program, operands[place + 1 : place + 2], words):
+            return True
+        if program not in _LAUNCHERS:
+            return False
+    return False
+
+
+def _operands(words: Sequence[str]) -> list[str]:
+    """Leave out options, their values, assignments, and the verb of `uv run` and its like."""
+    return [
+        word
+        for before, word in pairwise(["", *words])
+        if not (word.startswith(("-", "+")) or "=" in word or {before, word} & _TAKE_A_VALUE)
+        and not (before and word in _VERBS)
+    ]
+
+
+def _has_test_target(program: str, targets: list[str]) -> bool:
+    further = _TARGETS_WITH_TESTS.get(program.removesuffix("w"), ())
+    return any(target in further or re.fullmatch(_TEST_TASK, target) for target in targets)
+
+
+def _is_test_subcommand(program: str, subcommand: list[str], words: Sequence[str]) -> bool:
+    if program in ("go", "cargo", "dart", "deno", "swift", "dotnet") and "run" in words[1:2]:
+        return False  # What follows is a program, not a task.
+    return any(word == "t" or re.fullmatch(_TEST_TASK, word) for word in subcommand)

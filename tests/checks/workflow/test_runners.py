@@ -1,0 +1,106 @@
+import pytest
+
+from hookwright.checks.workflow.runners import Outcome, outcome_of
+from hookwright.detect.shell import NoFiles, analyse
+
+TESTS = """
+pytest -q tests/test_a.py
+.venv/bin/pytest
+python3.12 -W error -m unittest discover
+uv run --with hypothesis pytest
+poetry run tox -e py311
+coverage run -m pytest
+python manage.py test
+python tests/test_parser.py
+CI=1 timeout 60 npm test
+npm t
+npm run test:unit
+npm --prefix web run test
+pnpm -F api test
+pnpm vitest run
+yarn workspace web test
+npx jest@29 --ci
+npx playwright test
+node --test
+bun test
+deno task test
+cargo +nightly test --all
+cargo nextest run
+go test ./...
+make -j4 lint test
+make check
+just test-unit
+./gradlew :app:testDebugUnitTest
+./mvnw -q verify
+dotnet test
+bundle exec rspec
+bin/rails test
+php artisan test
+vendor/bin/phpunit
+mix test
+ctest --output-on-failure
+bash run_tests.sh
+./scripts/test
+cd api && pytest > log 2>&1
+sh -c 'go test ./...'
+""".strip().splitlines()
+
+OTHERS = """
+echo pytest
+grep -r "npm test" .
+git commit -m "make test pass"
+pip install pytest
+uv add pytest
+npm install jest
+npm run build
+yarn add test
+cargo new test
+cargo test --no-run
+go build ./test
+go run test
+test -f setup.py
+cat tests/test_a.py
+pytest --collect-only
+pytest --version
+make -C test
+make testament
+mvn package -DskipTests
+./gradlew build -x test
+python latest.py
+which pytest
+""".strip().splitlines()
+
+
+def outcome(line, failed=False):
+    return outcome_of(analyse(line, NoFiles()).commands, failed)
+
+
+@pytest.mark.parametrize("line", TESTS)
+def test_test_commands_are_recognised(line):
+    assert [outcome(line, failed) for failed in (False, True, None)] == ["passed", "failed", "unreported"]
+
+
+@pytest.mark.parametrize("line", OTHERS)
+def test_look_alikes_are_not(line):
+    assert outcome(line) is None
+
+
+@pytest.mark.parametrize("line", ["pytest | tail -5", "pytest || true", "npm test; echo done", "go test ./... &"])
+@pytest.mark.parametrize("failed", [False, True])
+def test_the_rest_of_a_line_can_hide_the_status(line, failed):
+    assert outcome(line, failed) is Outcome.HIDDEN
+
+
+@pytest.mark.parametrize(
+    ("line", "failed", "expected"),
+    [
+        ("set -o pipefail; pytest | tail", False, Outcome.PASSED),
+        ("pytest && ruff check", False, Outcome.PASSED),
+        ("pytest && ruff check", True, Outcome.HIDDEN),
+        ("pytest && echo fine", True, Outcome.FAILED),
+        ("pytest a; pytest b", False, Outcome.HIDDEN),
+        ("pytest a; pytest b", True, Outcome.FAILED),
+    ],
+)
+def test_a_status_is_put_down_to_the_tests_only_if_it_is_theirs(line, failed, expected):
+    assert outcome(line, failed) is expected
