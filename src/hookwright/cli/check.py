@@ -1,0 +1,60 @@
+"""`check`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from hookwright.checks.workflow.reports import REPORTS, Report
+from hookwright.checks.workflow.sources import Sources
+from hookwright.cli.invocation import Here
+from hookwright.cli.locks_view import locks_as_json, manual_situation, print_locks
+from hookwright.cli.output import print_json, say, warn_of_config
+from hookwright.model.verdict import Evidence
+
+_JSON_VERSION = 1
+_STYLES = {Evidence.CLEAN: "green", Evidence.UNKNOWN: "yellow", Evidence.FINDING: "red"}
+
+
+def check(*, as_json: Annotated[bool, Parameter(name="--json")] = False, here: Here) -> int:
+    """Run the workflow checks now, and list the locks. No budget applies, and none is used up.
+
+    Exits 0 even with findings, and 1 if a config file or key is invalid.
+
+    Example: `hookwright check --json`
+
+    Parameters
+    ----------
+    as_json
+        Print JSON.
+    """
+    situation = manual_situation(here)
+    names = [*situation.config.mode.checks, *(["closing_gate"] if situation.config.stop_gate.enabled else [])]
+    reports = {name: REPORTS[name](situation) for name in dict.fromkeys(names)}
+    locks = situation.once(Sources).locks
+    if as_json:
+        checks = [_as_json(name, report) for name, report in reports.items()]
+        print_json({"version": _JSON_VERSION, "checks": checks, **locks_as_json(locks, situation)})
+    else:
+        _print(reports)
+        print_locks(locks, situation)
+    warn_of_config(here.settings)
+    return 1 if here.settings.problems else 0
+
+
+def _as_json(name: str, report: Report) -> dict[str, Any]:
+    return {
+        "name": name,
+        "evidence": report.evidence.name.lower(),
+        "counts": report.counts,
+        "findings": report.findings,
+        "unknown": report.unknowns,
+    }
+
+
+def _print(reports: dict[str, Report]) -> None:
+    if not reports:
+        say("No workflow check is switched on. To choose some, set `checks` under [mode] in hookwright.toml.")
+    for name, report in reports.items():
+        say((name, "bold"), ": ", (report.text or "clean", _STYLES[report.evidence]))

@@ -1,0 +1,136 @@
+"""`lock acquire`, `lock release` and `lock status`."""
+
+from __future__ import annotations
+
+import os
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter, validators
+
+from hookwright.checks.identity import our_holder
+from hookwright.checks.situation import Situation
+from hookwright.checks.wording import shown
+from hookwright.checks.workflow.sources import Sources
+from hookwright.cli.invocation import CommandError, Here, Invocation
+from hookwright.cli.locks_view import locks_as_json, manual_situation, name_of, print_locks
+from hookwright.cli.output import print_json, say, warn, warn_of_config
+from hookwright.system.paths import absolute, real
+from hookwright.workspace import own_lock
+
+_JSON_VERSION = 1
+_MOST_MINUTES = 10 * 365 * 24 * 60
+
+app = App("lock", help="Take or release our own lock, and list all that bear on the project.")
+
+
+@app.command
+def acquire(
+    path: str = "",
+    /,
+    *,
+    minutes: Annotated[int | None, Parameter(validator=validators.Number(gt=0, lte=_MOST_MINUTES))] = None,
+    here: Here,
+) -> int:
+    """Lock the project, a folder or a file, or renew our lock on it. Exits 1 if another lock is in the way.
+
+    Example: `hookwright lock acquire src --minutes 90`
+
+    Parameters
+    ----------
+    path
+        The folder or file; by default the whole project.
+    minutes
+        Let the lock expire after this time; by default it lasts until it is released.
+    """
+    situation = _with_owner(here)
+    target = _located(path, here) if path else situation.once(Sources).folder
+    if not os.path.exists(target):
+        raise CommandError(f"there is no file or folder {target}")
+    expires = datetime.now(UTC) + timedelta(minutes=minutes) if minutes else None
+    try:
+        file = own_lock.acquire(situation.workspace, target, our_holder(situation), expires)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+    except own_lock.LockedError as error:
+        return _left_alone(error.obstacle, situation)
+    say("Acquired ", (shown(name_of(file, situation)), "bold"), ".")
+    if not situation.event.session:
+        say("It names no session, so it keeps every agent out. To lock for an agent, give --session-id.")
+    return 0
+
+
+@app.command
+def release(path: str = "", /, *, here: Here) -> int:
+    """Remove our own locks, and never another. Exits 1 if only another's is there.
+
+    Example: `hookwright lock release`
+
+    Parameters
+    ----------
+    path
+        The folder or file that was locked; by default all of our locks on the project.
+    """
+    situation = _with_owner(here)
+    holder = our_holder(situation)
+    if path:
+        try:
+            named = own_lock.lock_file_for(_located(path, here))
+        except ValueError as error:
+            raise CommandError(str(error)) from None
+        files = [named] if os.path.lexists(named) else []
+    else:
+        locks = situation.once(Sources).locks
+        files = [lock.path for lock in (*locks.active, *locks.ended) if own_lock.may_release(lock, holder)]
+        if locks.active and not files:
+            return _left_alone(locks.active[0].path, situation)
+    for file in files:
+        try:
+            own_lock.release(file, holder)
+        except own_lock.LockedError as error:
+            return _left_alone(error.obstacle, situation)
+        say("Released ", (shown(name_of(file, situation)), "bold"), ".")
+    if not files:
+        say("There is no lock to release.")
+    return 0
+
+
+@app.command
+def status(*, as_json: Annotated[bool, Parameter(name="--json")] = False, here: Here) -> None:
+    """List the locks in and above the project, and in the main clone of a work tree.
+
+    Example: `hookwright lock status --json`
+
+    Parameters
+    ----------
+    as_json
+        Print JSON.
+    """
+    situation = manual_situation(here)
+    locks = situation.once(Sources).locks
+    if as_json:
+        print_json({"version": _JSON_VERSION, **locks_as_json(locks, situation)})
+    elif locks.active or locks.ended or locks.unreadable:
+        print_locks(locks, situation)
+    else:
+        say("There is no lock.")
+    warn_of_config(here.settings)
+
+
+def _with_owner(here: Invocation) -> Situation:
+    situation = manual_situation(here)
+    warn_of_config(here.settings)
+    if not our_holder(situation).owner:
+        raise CommandError("a lock needs an owner: run `hookwright config set identity.owner NAME`")
+    return situation
+
+
+def _located(path: str, here: Invocation) -> Path:
+    return real(absolute(path, here.cwd))
+
+
+def _left_alone(obstacle: Path, situation: Situation) -> int:
+    name = shown(name_of(obstacle, situation))
+    warn(("hookwright: ", "red"), f"{name} is not ours to change, so it stays. `hookwright lock status` says more.")
+    return 1
