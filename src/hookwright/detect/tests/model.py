@@ -43,6 +43,8 @@ class Assertion(Struct, frozen=True, kw_only=True):
     expected: SgNode | None = None
     on_calls: bool = False
     raises: bool = False
+    step: int = 0
+    """How many other statements of its unit come before it. The same claim after a further step is a new one."""
     tolerance: float = 0
     slack: float | None = None
     """An upper bound, or a lower one negated: the greater, the more passes."""

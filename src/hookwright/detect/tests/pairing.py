@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 from hookwright.detect.tests.chains import flat, tokens
-from hookwright.detect.tests.model import Unit
+from hookwright.detect.tests.model import Role, Unit
 from hookwright.model.finding import UninspectableError
 
 MAX_COMPARISONS = 250_000
@@ -20,12 +20,14 @@ def pair_units(before: list[Unit], after: list[Unit]) -> dict[Unit, Unit]:
     """Map old units to new ones: by name within their groups, then by name, then by what they hold."""
     pairs: dict[Unit, Unit] = {}
     keys: tuple[Callable[[Unit], Hashable], ...] = (
-        lambda unit: (_full_name(unit), body(unit)),
+        lambda unit: (_full_name(unit), body(unit) if unit.role is Role.TEST else ""),
         _full_name,
         body,
         lambda unit: unit.name,
     )
     for key in keys:
+        if not (before and after):
+            return pairs
         waiting = defaultdict(list)
         for unit in reversed(after):
             waiting[unit.role, key(unit)].append(unit)

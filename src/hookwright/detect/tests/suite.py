@@ -68,16 +68,18 @@ class Suite:
         return self._variables[unit].get(path)
 
     def _read(self, unit: Unit) -> Iterator[Assertion]:
+        step = 0
         for site in unit.sites:
             found = list(self.language.assertions(site, unit))
             if not self._is_foreign(site):  # What the helper holds counts, not what it is called.
                 found = [each for each in found if each.strength is not None or each.on_calls]
             elif not found and helpers.asserts(site, self._support):
                 found = [opaque(site.node)]
+            step += not found and site.within is None and bool(site.discarded or site.bound)
             for assertion in found:
                 if site.inert:
                     assertion = replace(assertion, text=f"inert {assertion.text}", strength=Strength.NONE)
-                yield replace(assertion, on_calls=True) if self._reads_calls(assertion, unit) else assertion
+                yield replace(assertion, step=step, on_calls=assertion.on_calls or self._reads_calls(assertion, unit))
 
     def _is_foreign(self, site: Site) -> bool:
         return site.chain.last.name not in self._defined

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from hookwright.detect.tests.chains import flat, tokens
 from hookwright.detect.tests.conditions import condition
@@ -103,10 +103,8 @@ class Comparison:
 
     def _is_implied(self, old: Assertion, unit: Unit) -> bool:
         """Say whether the unit still makes this claim, or one that could not pass without it."""
-        needless = old.strength is Strength.LOOSE and not old.on_calls and old.subject is not None
         return any(_absorbs(each, old) for each in self._fresh.get(unit, ())) or any(
-            each.text == old.text
-            or (needless and each.strength is Strength.EXACT and flat(each.subject).startswith(flat(old.subject)))
+            (each.text, each.step) == (old.text, old.step) or _presupposes(each, old)
             for each in self._after.assertions[unit]
         )
 
@@ -143,10 +141,20 @@ def _absorbs(new: Assertion, old: Assertion) -> bool:
     return whole != part and old.expected is not None and tokens(flat(old.expected)) <= tokens(new.text)
 
 
-def _beyond(assertions: list[Assertion], others: Iterable[Assertion]) -> list[Assertion]:
+def _presupposes(exact: Assertion, old: Assertion) -> bool:
+    """`user.name == "Ana"` cannot pass unless `user is not None` would."""
+    says_it_exists = old.strength is Strength.LOOSE and (old.expected is None or flat(old.expected) in _NOTHING)
+    if old.on_calls or not says_it_exists or exact.strength is not Strength.EXACT or not (whole := flat(old.subject)):
+        return False
+    return f"{flat(exact.subject)}.".startswith((f"{whole}.", f"{whole}[", f"{whole}?.", f"{whole}!."))
+
+
+def _beyond(assertions: list[Assertion], others: Sequence[Assertion]) -> list[Assertion]:
+    """Return the assertions that `others` lack. Of several with one text, those at the same step are taken as kept."""
     known = Counter(each.text for each in others)
+    places = {(each.text, each.step) for each in others}
     extra = []
-    for assertion in assertions:
+    for assertion in sorted(assertions, key=lambda each: (each.text, each.step) not in places):
         known[assertion.text] -= 1
         if known[assertion.text] < 0:
             extra.append(assertion)

@@ -67,7 +67,7 @@ def assertions(site: Site, unit: Unit) -> Iterable[Assertion]:
         return ()
     if call.name == "fail" and len(chain.names) < 3:
         return failure(site)
-    if "assert" in chain.names[:2] or _is_tap(chain, unit):
+    if "assert" in chain.names[:2] or (site.discarded and _is_tap(chain)):
         return xunit(site.node, call)
     if "expect" in chain.names[1:]:
         return [_on_response(site.node, link) for link in chain.links if link.name == "expect"]
@@ -87,8 +87,8 @@ def _expectation(site: Site) -> list[Assertion]:
     return [matched(site.node, links[start].argument(0), matcher, negated=negated) for matcher in matchers]
 
 
-def _is_tap(chain: Chain, unit: Unit) -> bool:
-    if len(chain.names) != 2 or chain.names[0] != "t" or "t" not in unit.parameters:
+def _is_tap(chain: Chain) -> bool:
+    if len(chain.names) != 2 or chain.names[0] != "t" or chain.last.name == "test":
         return False
     return bool(meaning(chain.last.name)[0]) or chain.last.name in _TAP_MATCHERS
 
