@@ -57,7 +57,8 @@ class Interpreter:
                 _count_step(scope)
                 if scope.stranded and pipeline.after == ";":
                     scope.cwd, scope.stranded = scope.cwd if "errexit" in scope.options else scope.stranded, ""
-                scope.decides_status = decides and index >= last_break and not pipeline.background
+                ends_script = "errexit" in scope.options and all(s.after == ";" for s in script[index + 1 : index + 2])
+                scope.decides_status = decides and (index >= last_break or ends_script) and _shows_status(pipeline)
                 scope.unsure = unsure or any(step.after == "||" for step in script[index : index + 2])
                 outputs.append(self._pipeline(pipeline, scope))
         finally:
@@ -86,9 +87,8 @@ class Interpreter:
             case tree.Simple() | tree.Group():
                 return self._body(statement, scope)
             case tree.If():
-                return _concatenated(
-                    [self._script(statement.condition, scope), self._branches(statement.branches, scope)]
-                )
+                condition = self._condition(statement.condition, scope)
+                return _concatenated([condition, self._branches(statement.branches, scope)])
             case tree.For():
                 return self._for(statement, scope)
             case tree.While():
@@ -98,6 +98,12 @@ class Interpreter:
             case tree.Function():
                 scope.functions[self._expander(scope).single(statement.name).text] = statement.body
                 return EMPTY
+
+    def _condition(self, script: tree.Script, scope: Scope) -> Value:
+        decides, scope.decides_status = scope.decides_status, False
+        output = self._script(script, scope)
+        scope.decides_status = decides
+        return output
 
     def _redirected(self, statement: tree.Simple | tree.Group, scope: Scope) -> Value:
         streams = open_streams(statement.redirects, scope, self._expander(scope))
@@ -210,7 +216,7 @@ class Interpreter:
         for line in lines or [UNKNOWN]:
             exhausted = scope.findings.steps > MAX_UNROLLED_STEPS
             scope.stdin = Value(HOLE, origins_of(lines)) if exhausted else line
-            outputs += [self._script(loop.condition, scope), self._script(loop.body, scope)]
+            outputs += [self._condition(loop.condition, scope), self._script(loop.body, scope)]
             if exhausted:
                 break
         scope.stdin = stdin
@@ -248,6 +254,11 @@ class Interpreter:
 def _assignment(word: tree.Word) -> re.Match[str] | None:
     first = word[0] if word else None
     return _ASSIGNMENT.match(first.text) if isinstance(first, tree.Text) and not first.quoted else None
+
+
+def _shows_status(pipeline: tree.Pipeline) -> bool:
+    first = pipeline.stages[0]
+    return pipeline.after != "||" and not pipeline.background and not (isinstance(first, tree.Simple) and first.negated)
 
 
 def _count_step(scope: Scope) -> None:

@@ -54,15 +54,18 @@ def statements(tokens: Sequence[Token]) -> Script:
 def _commands(tokens: Sequence[Token]) -> Iterator[str | Simple]:
     words: list[Word] = []
     redirects: list[Redirect] = []
+    negated = False
     for token in (*tokens, ""):
-        if isinstance(token, tuple):
+        if token == "!":
+            negated = True
+        elif isinstance(token, tuple):
             words.append(token)
         elif isinstance(token, Redirect):
             redirects.append(token)
         else:
             if words or redirects:
-                yield Simple(tuple(words), tuple(redirects))
-                words, redirects = [], []
+                yield Simple(tuple(words), tuple(redirects), negated)
+                words, redirects, negated = [], [], False
             if token:
                 yield token
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from hookwright.detect.shell.syntax.tree import Array, Parameter, Redirect, Text, Token, Word, plain
+from hookwright.detect.shell.syntax.tree import Arithmetic, Array, Parameter, Redirect, Text, Token, Word, plain
 from hookwright.detect.shell.syntax.words import WordReader
 
 _NEXT = re.compile(
@@ -17,6 +17,7 @@ _NEXT = re.compile(
     r"|(?P<operator>;;&?|;&|&&|\|\||\|&|\([ \t]*\)|[;&|()\n])"
     r")?"
 )
+_ELEMENT = re.compile(r"[A-Za-z_]\w*+\[(?=[^\]]{0,200}(?:\]\+?=|<<))")
 _OPENERS = frozenset(("if", "then", "elif", "else", "while", "until", "do", "{"))
 _CLOSERS = frozenset(("fi", "done", "esac", "}"))
 _SPELLINGS = {"|&": "|", ";&": ";;", ";;&": ";;", "select": "for"}
@@ -90,6 +91,10 @@ class Lexer(WordReader):
             self._redirect(match["descriptor"], match["redirect"], level)
         elif level.expecting is _Expecting.COMMAND and self.text.startswith("!(", self.position):
             self.position += 1
+        elif level.expecting is _Expecting.COMMAND and (element := _ELEMENT.match(self.text, self.position)):
+            self.position = element.end()
+            index = Arithmetic(self.subscript())
+            level.add((Text(element[0] + "]="), *self.word(), index), _Expecting.ARGUMENT)
         elif word := self.word():
             self._place(self._with_array(word), level)
         return True
@@ -132,7 +137,7 @@ class Lexer(WordReader):
         return True
 
     def _prefix(self, text: str, level: _Level) -> bool:
-        """Handle the keywords that leave no token of their own."""
+        """Handle the keywords that the grammar does not see."""
         if text == "function":
             level.expecting = _Expecting.FUNCTION_NAME
         elif text == "[[":
@@ -142,8 +147,10 @@ class Lexer(WordReader):
             return not self.text.startswith("-", self.position)  # Only the program of that name has more options.
         elif text == "coproc":
             self._through(r"((?:[ \t]+\w+(?=[ \t]+[{(]))?)")
+        elif text == "!":
+            level.tokens.append(text)
         else:
-            return text == "!"
+            return False
         return True
 
     def _test(self, level: _Level) -> None:

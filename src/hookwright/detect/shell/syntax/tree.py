@@ -60,6 +60,7 @@ Token = str | Word | Redirect
 class Simple(Struct, frozen=True):
     words: tuple[Word, ...]
     redirects: tuple[Redirect, ...] = ()
+    negated: bool = False
 
 
 class Group(Struct, frozen=True):

@@ -96,6 +96,14 @@ class WordReader(ABC):
                 return Arithmetic(self.inner(self.text[start : match.start()]).quoted())
         return None
 
+    def subscript(self) -> Word:
+        """Read past the `]` that ends an expression, in which `<<` starts no here-document."""
+        self.descend()
+        expression = self.word("]")
+        self.take("]")
+        self.depth -= 1
+        return expression
+
     def _special(self, parts: list[Part]) -> None:
         if self.take("\\"):
             if escaped := self._escaped(None):
@@ -142,6 +150,8 @@ class WordReader(ABC):
             return Parameter(name[0], quoted)
         if arithmetic := self.arithmetic():
             return arithmetic
+        if self.take("["):  # The old spelling of arithmetic.
+            return Arithmetic(self.subscript())
         if self.take("("):
             return Substitution(self.tokens(nested=True), quoted)
         return self._braced(quoted) if self.take("{") else Text("$", quoted)
