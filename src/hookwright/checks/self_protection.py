@@ -34,6 +34,7 @@ _GUARDED = {
     ".codex/config.toml": _SETTINGS,
     ".kimi-code/config.toml": _SETTINGS,
     ".gemini/settings.json": _SETTINGS,
+    ".hookwright-stand-ins": "the list of made-up credentials that may be committed",
     ".git/hooks": _GIT_HOOKS,
     ".git/config": _GIT_HOOKS,
 }

@@ -8,6 +8,7 @@ from hookwright.model.event import Moment
 from hookwright.model.verdict import Decision, Verdict
 from hookwright.results.secrets import without_secrets
 from hookwright.system.faults import Fault, attempt
+from hookwright.system.folders import REPLAY_STATE
 from hookwright.system.text import shorten
 from hookwright.workspace.edits import texts_of
 from hookwright.workspace.logs import Entry, log_debug, log_decision, timestamp
@@ -78,7 +79,7 @@ def record(verdict: Verdict, code: str, situation: Situation, seconds: float) ->
     event, workspace = situation.event, situation.workspace
     decision = _decision(verdict, code, event.moment)
     message = "\n".join(verdict.reasons or verdict.rework or verdict.notices or verdict.context)
-    if situation.config.debug:
+    if situation.config.debug and REPLAY_STATE not in workspace.env:
         details = "\n".join(verdict.context) if event.moment is Moment.SESSION_START else ", ".join(verdict.rules)
         name, outcome = _DEBUG_NAMES.get(event.moment, "workflow"), _DEBUG_OUTCOMES.get(decision, "warn")
         log_debug(workspace.root, event.name, name, outcome, masked(details, situation, situation.host.context_limit))

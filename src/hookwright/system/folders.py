@@ -9,6 +9,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+REPLAY_STATE = "HOOKWRIGHT_REPLAY"
+"""`hookwright run` names a scratch folder in it, so that a replay touches no real state."""
+
 _VARIABLES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "APPDATA", "XDG_STATE_HOME", "LOCALAPPDATA", "TMPDIR", "TEMP")
 
 
@@ -20,6 +23,8 @@ class Folders(Struct, frozen=True):
 
 
 def folders_of(env: Mapping[str, str], state_dir: Path | None = None) -> Folders:
+    if replay := env.get(REPLAY_STATE):
+        state_dir = Path(replay)
     return _folders(state_dir, *map(env.get, _VARIABLES))
 
 
