@@ -10,7 +10,7 @@ from hookwright.checks.suppression import is_ignored
 from hookwright.model.event import Result
 from hookwright.model.verdict import SILENCE, Verdict, combine
 from hookwright.results.origin import common_name
-from hookwright.results.sightings import written
+from hookwright.results.sightings import Sighting, written
 from hookwright.results.spill import clean_with_spill
 from hookwright.results.stage import Reading
 
@@ -22,8 +22,8 @@ def check(situation: Situation) -> Verdict:
     reading = reading_of(situation)
     skipped = any(fnmatchcase(name, glob) for glob in results.skip_tools for name in (call.name, common_name(call)))
     verdict = SILENCE if skipped else clean_with_spill(reading)
-    if results.transform and (facts := written(reading)):
-        return combine([verdict, Verdict(remember=facts)])
+    if call.changes_files and situation.session.recall(Sighting):
+        return combine([verdict, Verdict(remember=written(reading))])
     return verdict
 
 
