@@ -16,7 +16,8 @@ _PREPARES = re.compile(r"(?i)_*(render|mount|make|create|build|new|set|seed|log|
 _IMPORTS = (
     re.compile(r"^from (?P<source>\S+) import (?P<names>\([^()]*\)|.*)", re.MULTILINE),
     re.compile(
-        r"^(?:import|const|var|let) (?P<names>[\w$* ,]{0,200}(?:\{[^{}]*\})?) ?(?:from |= require\()(?P<source>.*)",
+        r"^(?:import|const|var|let) (?P<names>[\w$* ,]{0,200}(?:\{[^{}]*\})?) ?(?:from |= require\()"
+        r"""["'](?P<source>(?:[.~]|@/).*)""",  # A package, such as node:test, is the runner.
         re.MULTILINE,
     ),
     re.compile(r"^(?:use|mod) (?P<names>(?P<source>[\w:]*)[^;]{0,500})", re.MULTILINE),

@@ -73,7 +73,7 @@ class Suite:
             found = list(self.language.assertions(site, unit))
             if not self._is_foreign(site):  # What the helper holds counts, not what it is called.
                 found = [each for each in found if each.strength is not None or each.on_calls]
-            elif not found and helpers.asserts(site, self._support):
+            elif not found and site is not unit.site and helpers.asserts(site, self._support):
                 found = [opaque(site.node)]
             step += not found and site.within is None and bool(site.discarded or site.bound)
             for assertion in found:

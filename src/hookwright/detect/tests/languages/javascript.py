@@ -35,9 +35,9 @@ _CONFIGURES = re.compile(rf"{_RETURNS.pattern}|mockRejectedValue(Once)?|mockRetu
 
 
 def declare(site: Site, parent: Unit) -> Unit | None:
-    if parent.role is not Role.GROUP:
+    if parent.role not in (Role.GROUP, Role.HELPER):  # A helper may declare tests that several groups share.
         return None
-    if site.kind in DEFINITIONS or (site.kind in FUNCTIONS and site.bound):
+    if parent.role is Role.GROUP and (site.kind in DEFINITIONS or (site.kind in FUNCTIONS and site.bound)):
         return Unit(Role.HELPER, site.bound[-1] if site.bound else field_text(site.node, "name"), site)
     names = site.chain.names
     if names[0] == "test" and len(names) > 1 and names[1] in _OPENERS:
