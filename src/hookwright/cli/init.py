@@ -2,30 +2,59 @@
 
 from __future__ import annotations
 
-from hookwright.cli.invocation import Here
-from hookwright.cli.output import say
-from hookwright.install import agents, claude_plugin
-from hookwright.install.plan import Plan
-from hookwright.install.sites import Scope, installed_agents, site_for
-from hookwright.install.spelling import Spelling
+from hookwright.cli.invocation import CommandError, Here
+from hookwright.cli.output import say, warn_of_config
+from hookwright.cli.setup_output import Wireable, carry_out, refusals_as_errors
+from hookwright.install.doctor import obstacles
+from hookwright.install.sites import Scope, title_of
+from hookwright.install.wiring import Wish, plan_init
 
 
-def init(*, host: list[str] | None = None, here: Here) -> None:
-    """Wire Hookwright into the agents that are installed.
+def init(
+    *,
+    host: list[Wireable] | None = None,
+    user: bool = False,
+    shared: bool = False,
+    replace: bool = False,
+    record: bool = False,
+    dry_run: bool = False,
+    here: Here,
+) -> None:
+    """Wire Hookwright into the agents that are installed, and into git. It is safe to run again.
 
-    Example: `hookwright init --host claude`
+    Examples: `hookwright init`, `hookwright init --host claude --shared --dry-run`
 
     Parameters
     ----------
     host
-        An agent to wire.
+        Wire this one, installed or not. May be given several times.
+    user
+        For all your projects.
+    shared
+        For everyone who clones this project: write files to commit, which call `hookwright` by name.
+    replace
+        Swap the hooks of VCP, WorkflowHooker and plugin-kit's recorder for ours.
+    record
+        Also save every payload as a fixture.
+    dry_run
+        Show the diff, and change nothing.
     """
-    plan, spelling = Plan(here.workspace), Spelling(here.overrides)
-    for name in host or installed_agents(here.workspace):
-        site = site_for(name, Scope.LOCAL, here.workspace)
-        agents.wire_guard(plan, site, spelling)
-        if name == "claude":
-            agents.wire_plugin(plan, claude_plugin.folder_beside(site.file), spelling)
-    plan.apply()
-    for change in plan.changes:
-        say(f"{change.verb} {plan.name_of(change.path)}")
+    if user and shared:
+        raise CommandError("give --user or --shared, not both")
+    if here.overrides.config and not here.overrides.config.is_file():
+        raise CommandError(f"--config {here.overrides.config} is not a file")
+    scope = Scope.USER if user else Scope.SHARED if shared else Scope.LOCAL
+    wish = Wish(hosts=host or (), scope=scope, overrides=here.overrides, replace=replace, record=record)
+    with refusals_as_errors():
+        plan, hosts = plan_init(wish, here.workspace)
+        carry_out(plan, dry_run=dry_run)
+    if dry_run or not hosts:
+        return
+    warn_of_config(here.settings)
+    say(("\nWired: ", "bold green"), ", ".join(map(title_of, hosts)), ".")
+    steps = [f"{problem.message} {problem.fix}" for problem in obstacles(hosts, here.workspace, here.settings)]
+    if shared:
+        steps.append("Commit the project's new settings. Teammates without Hookwright get a warning, and no refusal.")
+    say(("Still to do:", "bold"))
+    for step in (*steps, "Restart any agent that is running. `hookwright doctor` then checks that the guard is on."):
+        say(f"- {step}")

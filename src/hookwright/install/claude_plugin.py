@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Iterable
 from importlib.metadata import metadata
 from pathlib import Path
 
 from hookwright.hosts import claude
+from hookwright.install.documents import value_at
+from hookwright.install.errors import SetupError
 from hookwright.install.spelling import NAME, Spelling
 from hookwright.model.event import Moment
 from hookwright.model.timing import host_timeout
+from hookwright.system import jsonc
+from hookwright.system.files import read_text, write_users_file
+from hookwright.system.paths import is_inside, real
 
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS = "hooks/hooks.json"
@@ -23,7 +30,45 @@ def folder_beside(settings_file: Path) -> Path:
     return settings_file.parent / "skills" / NAME
 
 
-def plugin_files(spelling: Spelling, *, with_hooks: bool = False) -> dict[str, str]:
+def is_our_plugin(folder: Path) -> bool:
+    try:
+        return bool(value_at(jsonc.loads(read_text(folder / MANIFEST) or ""), "name") == NAME)
+    except ValueError:
+        return False
+
+
+def mod_command(folder: Path) -> list[str]:
+    """Return what the mod in a folder runs; nothing if it is missing or damaged."""
+    found = re.search(r"(?m)^const COMMAND: string\[] = (\[.*]);", read_text(folder / MOD) or "")
+    is_loaded = is_our_plugin(folder) and Path(MOD).name in (read_text(folder / HOOKS) or "")
+    try:
+        return list(map(str, json.loads(found[1]))) if found and is_loaded else []
+    except ValueError:
+        return []
+
+
+def write_plugin(folder: Path, spelling: Spelling) -> None:
+    files = plugin_files(spelling, with_hooks=True)
+    require_room(folder, files)
+    require_no_links(folder, files)
+    for name, content in files.items():
+        write_users_file(folder / name, content)
+
+
+def require_room(folder: Path, names: Iterable[str]) -> None:
+    taken = next((folder / name for name in names if (folder / name).exists()), None)
+    if taken and not is_our_plugin(folder):
+        raise SetupError(f"{taken} is in the way, and is not part of Hookwright's plugin. Move it")
+
+
+def require_no_links(folder: Path, names: Iterable[str]) -> None:
+    """A cloned repository could aim one at any file of the user's."""
+    for path in (folder / name for name in names):
+        if not is_inside(real(path), real(folder)):
+            raise SetupError(f"{path} leads out of its folder through a link. Remove the link")
+
+
+def plugin_files(spelling: Spelling, *, with_hooks: bool = False) -> dict[str, bytes]:
     package = metadata(NAME)
     manifest = {
         "name": NAME,
@@ -40,7 +85,7 @@ def plugin_files(spelling: Spelling, *, with_hooks: bool = False) -> dict[str, s
     }
     for prompt in sorted(_ASSETS.glob("commands/*.md")):
         files[f"commands/{prompt.name}"] = prompt.read_text("utf-8").replace("@HOOKWRIGHT@", spelling.program())
-    return files
+    return {name: text.encode(errors="surrogateescape") for name, text in files.items()}
 
 
 def _mod(spelling: Spelling) -> str:

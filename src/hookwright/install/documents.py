@@ -21,7 +21,7 @@ from hookwright.system.text import encoding_of
 
 Table = dict[str, Any]
 
-BYTE_ORDER_MARK = "\ufeff"
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 class Hook(Struct, frozen=True):
@@ -44,24 +44,26 @@ class Hook(Struct, frozen=True):
 class Document(ABC):
     def __init__(self, path: Path, data: bytes | None) -> None:
         self.path = path
-        self.encoding = encoding_of(data or b"")
-        if self.encoding is None:
-            raise SetupError(f"{path} is not a text file")
-        self.is_wide = self.encoding.startswith(("utf-16", "utf-32"))
         try:
-            # Bytes that are not UTF-8 pass through as they are.
-            text = (data or b"").decode(self.encoding if self.is_wide else "utf-8", errors="surrogateescape")
-            self.has_mark = text.startswith(BYTE_ORDER_MARK)
-            self.text = text.removeprefix(BYTE_ORDER_MARK)
+            self._codec = _codec_of(data or b"")
+            text = (data or b"").decode(self._codec, errors="surrogateescape")  # Stray bytes pass through as they are.
+            self._has_mark = text.startswith(_BYTE_ORDER_MARK)
+            self.text = text.removeprefix(_BYTE_ORDER_MARK)
             self.values = self._parse(self.text)
         except RecursionError:
             raise SetupError(f"{path} is nested too deeply") from None
         except ValueError as error:
             raise SetupError(f"{path} cannot be parsed: {error}") from None
 
+    @property
+    def encoding(self) -> str:
+        return f"{self._codec.upper()}{' with a byte order mark' * self._has_mark}"
+
+    def use_plain_utf8(self) -> None:
+        self._codec, self._has_mark = "utf-8", False
+
     def to_bytes(self) -> bytes:
-        """Always UTF-8: no host reads anything else."""
-        return (BYTE_ORDER_MARK * self.has_mark + self.text).encode(errors="surrogateescape")
+        return (_BYTE_ORDER_MARK * self._has_mark + self.text).encode(self._codec, errors="surrogateescape")
 
     def add(self, event: str, entry: Table) -> None:
         self._accept(self._with(event, entry), [*self._entries(), (event, entry)])
@@ -100,6 +102,16 @@ class Document(ABC):
 
     @abstractmethod
     def _without(self, hook: Hook) -> str: ...
+
+
+def _codec_of(data: bytes) -> str:
+    """Name a codec that leaves the byte order mark in the text."""
+    encoding = encoding_of(data)
+    if encoding is None:
+        raise ValueError("it is not a text file")
+    if encoding in ("utf-16", "utf-32"):
+        return encoding + ("-le" if data.startswith(b"\xff") else "-be")
+    return encoding if encoding.startswith("utf-16") else "utf-8"
 
 
 def tables_in(items: Any) -> Iterator[tuple[int, Table]]:
@@ -192,6 +204,13 @@ class TomlDocument(Document):
 
 def _on_a_new_line(text: str) -> str:
     return text + json_text.line_ending(text) if text and not text.endswith("\n") else text
+
+
+def value_at(table: Any, *keys: str) -> Any:
+    """Look into somebody else's settings, whatever their shape."""
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
 
 
 def open_document(path: Path, data: bytes | None) -> Document:

@@ -29,6 +29,12 @@ class Change(Struct):
     """Something of ours is in it afterwards."""
     executable: bool = False
     displaced: Displaced = ()
+    new_folders: int = 0
+    """How many of the folders above it are there only for our sake."""
+
+    @property
+    def is_needed(self) -> bool:
+        return self.before != self.after or (self.executable and not os.access(self.path, os.X_OK))
 
     @property
     def verb(self) -> str:
@@ -52,6 +58,14 @@ def read_file(path: Path) -> bytes | None:
         raise SetupError(f"{path} cannot be read: {error}") from None
 
 
+def name_of(path: Path, workspace: Workspace) -> str:
+    """Spell a path as the user would: from the project, or from the home."""
+    home = workspace.folders.home
+    if not workspace.contains(path) and path.is_relative_to(home):
+        return f"~/{path.relative_to(home).as_posix()}"
+    return workspace.name_of(path)
+
+
 class Plan:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -59,19 +73,14 @@ class Plan:
         self.moves: dict[Path, Path] = {}
         """By target. They are made before the changes."""
         self.notes: list[str] = []
-        self.steps: list[str] = []
-        """What the user must still do."""
         self._changes: dict[Path, Change] = {}
 
     @property
     def changes(self) -> list[Change]:
-        return [change for change in self._changes.values() if change.before != change.after]
+        return [change for change in self._changes.values() if change.is_needed]
 
-    def name_of(self, path: Path) -> str:
-        home = self.workspace.folders.home
-        if not self.workspace.contains(path) and path.is_relative_to(home):
-            return f"~/{path.relative_to(home).as_posix()}"
-        return self.workspace.name_of(path)
+    def note(self, path: Path, text: str) -> None:
+        self.notes.append(f"{name_of(path, self.workspace)} {text}")
 
     def read(self, path: Path) -> bytes | None:
         """Return a file as the plan so far leaves it."""
@@ -85,41 +94,40 @@ class Plan:
         change.after, change.is_ours = content, True
         return change
 
-    def unwire(self, path: Path, without_us: bytes | None = None) -> None:
+    def unwire(self, path: Path, without_us: bytes | None = None) -> Change:
         """Give a file back: byte for byte if nobody has changed it since, and otherwise as `without_us`."""
         change = self._change(path, without_us)
         change.after, change.is_ours = change.original, False
+        return change
 
     def _change(self, path: Path, without_us: bytes | None) -> Change:
         if path not in self._changes:
-            current, receipt = self.read(path), self.receipts.get(path)
-            untouched = receipt and current is not None and receipt.matches(current)
-            original = receipt.undo(current or b"") if receipt and untouched else without_us
-            self._changes[path] = Change(
-                path, current, current, original, displaced=receipt.displaced if receipt else ()
-            )
+            current = self.read(path)
+            change = self._changes[path] = Change(path, current, current, without_us)
+            change.new_folders = sum(not exists(folder) for folder in path.parents)
+            if receipt := self.receipts.get(path):
+                change.displaced = receipt.displaced
+                change.new_folders = max(change.new_folders, receipt.new_folders)
+                if current is not None and receipt.matches(current):
+                    change.original = receipt.undo(current)
         return self._changes[path]
 
     def apply(self) -> None:
-        for change in self.changes:
+        changes = self.changes
+        for change in changes:
             _require_writable(change.path)
-        new_folders = {change.path: self._new_folders(change.path) for change in self._changes.values()}
-        for change in self.changes:
+        for change in changes:
             if change.is_ours and change.after is not None:
-                receipt = Receipt.of(change.original, change.after, new_folders[change.path], change.displaced)
+                receipt = Receipt.of(change.original, change.after, change.new_folders, change.displaced)
                 self.receipts.keep(change.path, receipt)
         for target, source in self.moves.items():
             source.replace(target)
-        for change in self.changes:
+        for change in changes:
             _write(change)
         for change in self._changes.values():
             if not change.is_ours:
                 self.receipts.drop(change.path)
-                _remove_if_empty(change.path.parents[: new_folders[change.path]])
-
-    def _new_folders(self, path: Path) -> int:
-        receipt = self.receipts.get(path)
-        return max(sum(not exists(folder) for folder in path.parents), receipt.new_folders if receipt else 0)
+                _remove_if_empty(change.path.parents[: change.new_folders])
 
 
 def _require_writable(path: Path) -> None:

@@ -22,14 +22,15 @@ from hookwright.system.options import GLOBAL_OPTIONS, command_in
 NAME = "hookwright"
 NOT_INSTALLED = "Hookwright is not on your PATH, so nothing is guarded here. Install it to switch the guard on."
 
+_IF_INSTALLED = f"if command -v {NAME} >/dev/null 2>&1; then"
 _OUR_PROGRAM = re.compile(r"(?:^|[/\\])(?:hookwright(?:-relay)?(?:\.exe)?|hookwright[/\\]resident[/\\]relay\.py)$")
 _ROLES = {"hook": "hook", "hook-run": "hook", "record": "record"}
 
 VCP, WORKFLOWHOOKER, PLUGIN_KIT = "VCP", "WorkflowHooker", "plugin-kit's recorder"
 _PREDECESSORS = {
-    VCP: r"(?<![\w-])\.?vcp[/\\]|[/\\](?:security-gate|security-context|test-quality-warning|stop-reminder)\.ts\b",
+    VCP: r"/vcp/(?:\S*/)?hooks/|[/\s](?:security-gate|security-context|test-quality-warning|stop-reminder)\.ts\b",
     WORKFLOWHOOKER: r"\bworkflowhooker\b.*\bhook-run\b",
-    PLUGIN_KIT: r"\bplugin-kit\b\S*\s+record\b",
+    PLUGIN_KIT: r"\bplugin-kit\b\S*\s+record\b(?P<arguments>.*)",
 }
 
 
@@ -58,13 +59,20 @@ class Spelling(Struct, frozen=True):
             command = if_installed(command, _warning(host_named(host).EVENTS[event]))
         return host_named(host).hook_entry(event, command, fail_closed=not self.portable)
 
-    def record_command(self, *arguments: str) -> str:
-        command = shlex.join(self.hook_words("record", *arguments))
-        return if_installed(command) if self.portable else command
+    def recorder_entry(self, host: str, event: str, arguments: str = "") -> dict[str, Any]:
+        """The arguments are shell text."""
+        command = f"{shlex.join(self.hook_words('record'))} {arguments}".strip()
+        adapter = host_named(host)
+        known_event = event if event in adapter.EVENTS else "SessionStart"  # For its timeout.
+        return adapter.hook_entry(known_event, if_installed(command) if self.portable else command, fail_closed=False)
 
 
 def if_installed(command: str, otherwise: str = "") -> str:
-    return f"if command -v {NAME} >/dev/null 2>&1; then {command}; {otherwise and f'else {otherwise}; '}fi"
+    return f"{_IF_INSTALLED} {command}; {otherwise and f'else {otherwise}; '}fi"
+
+
+def is_portable(command: str) -> bool:
+    return _IF_INSTALLED in command
 
 
 def _warning(moment: Moment) -> str:
@@ -92,6 +100,12 @@ def role_of(command: str) -> str | None:
     words = words_of(command) if NAME in command else []
     called = (command_in(words[index + 1 :]) for index, word in enumerate(words) if _OUR_PROGRAM.search(word))
     return next((_ROLES[name] for name in called if name in _ROLES), None)
+
+
+def recorder_arguments(command: str) -> str:
+    """Return what a command gives to plugin-kit's recorder, which ours takes too."""
+    found = re.search(_PREDECESSORS[PLUGIN_KIT], command)
+    return found["arguments"].strip() if found else ""
 
 
 def predecessor_of(command: str) -> str | None:

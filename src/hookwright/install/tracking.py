@@ -31,6 +31,10 @@ def _ignore_rule(path: Path, repository: Repository) -> tuple[bytes, bytes]:
     return source, pattern
 
 
+def is_in_work_tree(path: Path, workspace: Workspace) -> bool:
+    return _repository_of(path, workspace) is not None
+
+
 def is_tracked(path: Path, workspace: Workspace) -> bool:
     repository = _repository_of(path, workspace)
     return bool(repository and repository.run("ls-files", "-z", "--", f":(literal){real(path)}"))

@@ -1,0 +1,60 @@
+"""`doctor`."""
+
+from __future__ import annotations
+
+import time
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter
+
+from hookwright.cli.invocation import Here
+from hookwright.cli.output import print_json, say
+from hookwright.install.doctor import examine
+from hookwright.install.doctor.report import HostState, Level, Report
+from hookwright.install.sites import GIT, title_of
+from hookwright.system.text import counted
+
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
+
+
+def doctor(*, as_json: Annotated[bool, Parameter(name="--json")] = False, here: Here) -> int:
+    """Check that the guard is really on in each host. Exits 1 if something is unprotected that seems protected.
+
+    Example: `hookwright doctor --json`
+
+    Parameters
+    ----------
+    as_json
+        Print JSON.
+    """
+    report = examine(here.workspace, here.settings)
+    if as_json:
+        print_json({"ok": not report.faults(), **msgspec.to_builtins(report)})
+    else:
+        _print_text(report)
+    return 1 if report.faults() else 0
+
+
+def _print_text(report: Report) -> None:
+    for state in report.hosts:
+        mark = ("✗ ", "red") if report.faults(state.host) else ("✓ ", "green")
+        say(mark, (title_of(state.host), "bold"), f" ({', '.join(state.files)})")
+        if state.verified:
+            say("    Its command refused a credential, and passed a harmless call.")
+        if state.host != GIT:
+            say(f"    {_last_call(state)}")
+    for problem in sorted(report.problems, key=lambda problem: problem.level):
+        style = "red" if problem.level is Level.FAULT else "yellow"
+        say((f"\n{problem.level} ", style), (f"{problem.host}: " if problem.host else "", "bold"), problem.message)
+        say(f"    Fix: {problem.fix}")
+    faults = len(report.faults())
+    say(f"\n{counted(faults, 'fault')}, {counted(len(report.problems) - faults, 'warning')}.")
+
+
+def _last_call(state: HostState) -> str:
+    if state.last_call is None:
+        return "It has never called us from this project."
+    seconds = time.time() - state.last_call
+    ages = (counted(int(seconds // length), unit) for unit, length in _UNITS if seconds >= length)
+    return f"It last called us {next(ages, 'less than a minute')} ago."

@@ -1,0 +1,47 @@
+"""`install-snippet`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from hookwright.cli.invocation import CommandError, Here
+from hookwright.cli.output import print_exactly, warn
+from hookwright.install.snippets import Variant, holds_other_settings, snippet
+from hookwright.install.spelling import Spelling
+from hookwright.system.files import write_users_file
+
+Provider = Literal["claude", "codex", "kimi", "gemini", "git", "manual"]
+
+
+def install_snippet(
+    *,
+    provider: Annotated[Provider, Parameter(alias="--host")] = "claude",
+    variant: Variant = "default",
+    out: Path | None = None,
+    here: Here,
+) -> None:
+    """Print hook entries in a host's own format, to paste into its settings. It edits no settings.
+
+    Example: `hookwright install-snippet --provider kimi --variant full`
+
+    Parameters
+    ----------
+    provider
+        The host.
+    variant
+        `default` runs the workflow checks, `action-guard` judges the file tools, `full` is all that `init` wires.
+    out
+        Write the fragment to this file.
+    """
+    text = snippet(provider, variant, Spelling(here.overrides), here.workspace)
+    if out is None:
+        print_exactly(text)
+        return
+    file = here.cwd / out
+    if holds_other_settings(file):
+        raise CommandError(f"{out} holds more than a fragment of ours. Name a new file, or use `hookwright init`")
+    write_users_file(file, text.encode(errors="surrogateescape"))
+    warn(f"Wrote {out}.")

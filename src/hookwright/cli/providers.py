@@ -1,0 +1,28 @@
+"""`providers`."""
+
+from __future__ import annotations
+
+from rich import box
+from rich.table import Table
+
+from hookwright.cli.output import console, say
+from hookwright.install import capabilities
+
+
+def providers() -> None:
+    """Show what each host lets Hookwright protect, and its blind spots.
+
+    Example: `hookwright providers`
+    """
+    heading, *rows = capabilities.table()
+    table = Table(*heading, box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*row)
+    console().print(table, soft_wrap=False)
+    for host in capabilities.declared().values():
+        say((f"Blind spots: {host.title}", "bold"))
+        for spot in host.blind_spots:
+            say(f"- {spot}")
+        say()
+    say(("git", "bold"), " gets a pre-commit hook, which refuses staged secrets and insecure code.")
+    say(("Cursor and GitHub Copilot CLI", "bold"), " are recognised, and left unprotected.")

@@ -1,0 +1,65 @@
+"""What each host lets us protect, from its declared capabilities. `providers` and docs/hosts.md both show it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from hookwright.hosts import HOSTS, host_named
+from hookwright.hosts.contract import Capabilities, Host
+from hookwright.model.event import Moment
+
+_MOMENT_NAMES = {
+    Moment.SESSION_START: "start",
+    Moment.PROMPT: "prompt",
+    Moment.BEFORE_TOOL: "before a tool",
+    Moment.AFTER_TOOL: "after a tool",
+    Moment.STOP: "stop",
+}
+
+
+def _yes(holds: bool, otherwise: str = "no") -> str:
+    return "yes" if holds else otherwise
+
+
+def _when(moments: frozenset[Moment]) -> str:
+    names = [name for moment, name in _MOMENT_NAMES.items() if moment in moments]
+    return "always" if len(names) == len(_MOMENT_NAMES) else ", ".join(names)
+
+
+def _fails_closed(host: Host) -> bool:
+    event = next(event for event, moment in host.EVENTS.items() if moment is Moment.BEFORE_TOOL)
+    return host.hook_entry(event, "", fail_closed=True) != host.hook_entry(event, "", fail_closed=False)
+
+
+_ROWS: dict[str, Callable[[Host], str]] = {
+    "Refuse a call": lambda host: _yes(Moment.BEFORE_TOOL in host.EVENTS.values()),
+    "Put a call to you": lambda host: _yes(host.CAPABILITIES.asks, "refused instead"),
+    "Refuse if we crash": lambda host: _yes(_fails_closed(host)),
+    "Clean a result": lambda host: _yes(host.CAPABILITIES.replaces_results),
+    "Put a masked secret back": lambda host: _yes(host.CAPABILITIES.rewrites_input),
+    "Ask for rework at stop": lambda host: _yes(Moment.STOP in host.EVENTS.values()),
+    "Tell the model": lambda host: _when(host.CAPABILITIES.context_at),
+    "Tell you": lambda host: _when(host.CAPABILITIES.notices_at),
+}
+
+
+def declared() -> dict[str, Capabilities]:
+    return {name: host_named(name).CAPABILITIES for name in HOSTS}
+
+
+def table() -> list[list[str]]:
+    """Return the heading, then a row for each kind of protection."""
+    rows = [[label, *(cell(host_named(name)) for name in HOSTS)] for label, cell in _ROWS.items()]
+    return [["--host", *HOSTS], *rows]
+
+
+def as_markdown() -> str:
+    heading, *rows = table()
+    lines = [_markdown_row(f"`{name}`" for name in heading), "|---" * len(heading) + "|", *map(_markdown_row, rows)]
+    for host in declared().values():
+        lines += ["", f"### Blind spots: {host.title}", "", *(f"- {spot}" for spot in host.blind_spots)]
+    return "\n".join(lines) + "\n"
+
+
+def _markdown_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"

@@ -1,0 +1,47 @@
+"""Finds out whether the guard is really on: by reading each host's settings, and by firing what they name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hookwright.config.settings import Settings
+from hookwright.hosts import AGENTS
+from hookwright.install.doctor import commits, config, entries, probes, switches
+from hookwright.install.doctor.installation import Installation, installation_of
+from hookwright.install.doctor.report import HostState, Level, Problem, Report
+from hookwright.install.sites import GIT, installed_agents, title_of
+from hookwright.workspace.project import Workspace
+
+
+def obstacles(hosts: Sequence[str], workspace: Workspace, settings: Settings) -> list[Problem]:
+    """Return what the settings alone show to stand between these hosts and us."""
+    found = (installation_of(host, workspace) for host in hosts if host != GIT)
+    return [problem for installation in found for problem in _read(installation, settings)]
+
+
+def examine(workspace: Workspace, settings: Settings) -> Report:
+    report = Report()
+    installed = installed_agents(workspace)
+    for host in AGENTS:
+        installation = installation_of(host, workspace)
+        report.problems += _read(installation, settings)
+        if installation.wired:
+            fired, problems = probes.fire(installation, settings)
+            report.hosts.append(HostState(host, installation.file_names(), fired, installation.last_call()))
+            report.problems += problems
+        elif host in installed and not installation.problems:
+            message = f"{title_of(host)} is installed, and not guarded here."
+            report.problems.append(Problem(host, Level.WARNING, "not-wired", message, installation.rewire()))
+    commits.examine(workspace, settings, report)
+    report.problems += config.problems(workspace, settings)
+    if not report.hosts:
+        message = "No host calls Hookwright in this project."
+        report.problems.append(Problem("", Level.FAULT, "nothing-wired", message, "Run `hookwright init`."))
+    return report
+
+
+def _read(installation: Installation, settings: Settings) -> list[Problem]:
+    if not installation.wired:
+        return installation.problems
+    found = [*installation.problems, *entries.problems(installation, settings), *switches.problems(installation)]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,90 @@
+"""The pre-commit hook. Only our block of it is fired, in a scratch repository."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+
+from hookwright.config.settings import Settings
+from hookwright.install import git_hook, tracking
+from hookwright.install.doctor import probes
+from hookwright.install.doctor.report import HostState, Level, Problem, Report
+from hookwright.install.plan import name_of
+from hookwright.install.receipts import Receipts
+from hookwright.install.sites import GIT
+from hookwright.install.spelling import NAME, Spelling, is_portable
+from hookwright.system.files import read_bytes, read_text
+from hookwright.system.process import Finished
+from hookwright.workspace.git import Repository
+from hookwright.workspace.project import Workspace
+
+_REWIRE = "Run `hookwright init --host git`."
+
+
+def examine(workspace: Workspace, settings: Settings, report: Report) -> None:
+    repository = workspace.repository
+    if repository is None:
+        return
+    hook = git_hook.hook_file(repository)
+    name, block = name_of(hook, workspace), git_hook.block_in(read_bytes(hook))
+    if block is not None:
+        forbidden = probes.text_to_refuse(settings)
+        problem = _obstacle(hook, block, workspace) or _fire(name, block, forbidden, workspace)
+        report.hosts.append(HostState(GIT, (name,), verified=bool(forbidden and not problem)))
+    elif _is_run_by_pre_commit(hook, repository):
+        problem = None
+        report.hosts.append(HostState(GIT, (".pre-commit-config.yaml",), verified=False))
+    else:
+        problem = _absence(hook, repository, workspace)
+    report.problems += [problem] if problem else []
+
+
+def _fault(code: str, message: str, fix: str = _REWIRE) -> Problem:
+    return Problem(GIT, Level.FAULT, code, message, fix)
+
+
+def _is_run_by_pre_commit(hook: Path, repository: Repository) -> bool:
+    config = read_text(repository.root / ".pre-commit-config.yaml") or ""
+    return f"id: {NAME}" in config and "pre_commit" in (read_text(hook) or "")
+
+
+def _absence(hook: Path, repository: Repository, workspace: Workspace) -> Problem | None:
+    usual = repository.common_dir / "hooks/pre-commit"
+    if git_hook.block_in(read_bytes(usual)) is not None:
+        return _fault("hooks-disabled", f"git does not run {name_of(usual, workspace)}: core.hooksPath is set.")
+    if Receipts(workspace.folders.state).get(hook):
+        return _fault("removed", f"Our block is gone from {name_of(hook, workspace)}.")
+    return None
+
+
+def _obstacle(hook: Path, block: str, workspace: Workspace) -> Problem | None:
+    name = name_of(hook, workspace)
+    if not os.access(hook, os.X_OK):
+        return _fault("hooks-disabled", f"git does not run {name}, because it is not executable.")
+    if is_portable(block) and not shutil.which(NAME, path=workspace.env.get("PATH", os.defpath)):
+        return _fault("not-on-path", f"{name} calls `{NAME}` by name, and it is not on your PATH.", "Put it there.")
+    if tracking.is_tracked(hook, workspace) and block != git_hook.line_for(hook, Spelling(portable=True)):
+        return _fault(
+            "not-fired", f"{name} was not tried: it came with the repository, and is not as `init` writes it."
+        )
+    return None
+
+
+def _fire(name: str, block: str, forbidden: str | None, workspace: Workspace) -> Problem | None:
+    if (finished := _commit(block, probes.HARMLESS, workspace)).exit_code:
+        return _fault("not-passed", f"{name} failed a harmless commit ({probes.outcome_of(finished)}).")
+    if forbidden and not _commit(block, forbidden, workspace).exit_code:
+        return _fault("not-refused", f"{name} let a credential through.")
+    return None
+
+
+def _commit(block: str, text: str, workspace: Workspace) -> Finished:
+    with tempfile.TemporaryDirectory(prefix="hookwright-doctor-") as scratch:
+        repository = Repository(Path(scratch), workspace.env)
+        (repository.root / "probe.sh").write_text(text + "\n")
+        repository.run("init", "--quiet", "--template=")
+        repository.run("add", "--force", "probe.sh")
+        return probes.run_aside(f"sh -c {shlex.quote(block)} pre-commit", workspace, cwd=repository.root)

@@ -1,0 +1,50 @@
+"""Settings of ours that are not in force, or that switch protection off."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hookwright.config.settings import Settings
+from hookwright.install.doctor.installation import values_in
+from hookwright.install.doctor.probes import text_to_refuse
+from hookwright.install.doctor.report import Level, Problem
+from hookwright.install.documents import value_at
+from hookwright.install.plan import name_of
+from hookwright.model.event import Moment
+from hookwright.model.timing import allowed_seconds
+from hookwright.system.paths import find_upwards
+from hookwright.workspace.project import Workspace
+
+_VCP_FILE = ".vcp/config.json"
+
+
+def problems(workspace: Workspace, settings: Settings) -> Iterator[Problem]:
+    for problem in settings.problems:
+        yield Problem("", Level.FAULT, "config-error", f"{problem}.", "Mend the file; `hookwright config` checks it.")
+    for request in settings.waiting:
+        # A script that does not run leaves a gap. The other settings that wait would only loosen the guard.
+        level = Level.FAULT if request.key == "results.transform" else Level.WARNING
+        message = f"{name_of(request.file, workspace)}: `{request.key}` is not in force until you trust it."
+        yield Problem("", level, "waits-for-trust", message, "Run `hookwright trust`.")
+    if text_to_refuse(settings) is None:
+        message = "Your config lets credentials through, so no refusal was tried."
+        yield Problem("", Level.WARNING, "gate-off", message, "See `gate.enabled` and `ignore` in `hookwright config`.")
+    yield from _script_timeouts(settings)
+    yield from _standards_url(workspace)
+
+
+def _script_timeouts(settings: Settings) -> Iterator[Problem]:
+    wanted = sum(script.timeout for script in settings.config.results.transform)
+    room = allowed_seconds(Moment.AFTER_TOOL, float("inf")) - allowed_seconds(Moment.AFTER_TOOL)
+    if wanted > room:
+        message = f"The timeouts of your transformer scripts add up to {wanted:g} s, and they get {room:g} s in all."
+        yield Problem("", Level.WARNING, "script-timeouts", message, "Lower the timeouts in `results.transform`.")
+
+
+def _standards_url(workspace: Workspace) -> Iterator[Problem]:
+    for folder in dict.fromkeys(filter(None, (find_upwards(workspace.root, [_VCP_FILE]), workspace.folders.home))):
+        values = values_in(folder / _VCP_FILE)
+        if values.get("standards_url") or value_at(values, "defaults", "standards_url"):
+            message = f"{name_of(folder / _VCP_FILE, workspace)} sets `standards_url`, and Hookwright fetches nothing."
+            fix = "Add standards of your own as `[[standards.custom]]` in hookwright.toml."
+            yield Problem("", Level.WARNING, "standards-url", message, fix)

@@ -1,0 +1,112 @@
+"""Entries that are missing, doubled or broken."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+
+from hookwright.config.settings import Settings
+from hookwright.hosts import host_named
+from hookwright.install import claude_plugin
+from hookwright.install.doctor.installation import Installation, Wired
+from hookwright.install.doctor.report import Problem
+from hookwright.install.sites import Site
+from hookwright.install.spelling import NAME, is_portable, words_of
+from hookwright.model.event import Moment
+from hookwright.model.timing import allowed_seconds
+
+_ESSENTIAL = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+_TIMEOUT_UNITS_PER_SECOND = {"gemini": 1000}
+
+
+def problems(installation: Installation, settings: Settings) -> Iterator[Problem]:
+    yield from _missing(installation)
+    yield from _doubled(installation)
+    for wired in installation.wired:
+        yield from _program(installation, wired.site, wired.hook.command)
+        if moment := host_named(installation.host).EVENTS.get(wired.hook.event):
+            yield from _options(installation, wired, moment)
+            yield from _timeout(installation, wired, moment, settings)
+    if installation.host == "claude":
+        yield from _mod(installation)
+
+
+def _missing(installation: Installation) -> Iterator[Problem]:
+    events = host_named(installation.host).EVENTS
+    missing = [event for event in events if all(wired.hook.event != event for wired in installation.wired)]
+    if missing:
+        report = installation.fault if any(events[event] in _ESSENTIAL for event in missing) else installation.warning
+        fix = installation.rewire(installation.wired[0].site)
+        yield report("missing-event", f"No hook of ours is wired to {', '.join(missing)}.", fix)
+
+
+def _doubled(installation: Installation) -> Iterator[Problem]:
+    events = [wired.hook.event for wired in installation.wired]
+    if doubled := [wired for wired in installation.wired if events.count(wired.hook.event) > 1]:
+        files = dict.fromkeys(installation.name(wired.site.file) for wired in doubled)
+        fix = "Keep one: `hookwright uninstall --user` or `--project` removes the other."
+        message = f"Our hooks are doubled in {' and '.join(files)}, so calls may be judged twice."
+        yield installation.warning("doubled", message, fix if len(files) > 1 else installation.rewire(doubled[0].site))
+
+
+def missing_program(words: Sequence[str], env: Mapping[str, str]) -> str | None:
+    """Name the file that a command of ours needs and does not find."""
+    program = list(takewhile(lambda word: word not in ("hook", "hook-run") and not word.startswith("--"), words))
+    if not program or "$" in program[0] or "=" in program[0]:  # Only firing it will tell.
+        return None
+    if not shutil.which(os.path.expanduser(program[0]), path=env.get("PATH", os.defpath)):
+        return program[0]
+    return next((word for word in program[1:] if os.path.isabs(word) and not os.path.exists(word)), None)
+
+
+def _program(installation: Installation, site: Site, command: str) -> Iterator[Problem]:
+    name, workspace = installation.name(site.file), installation.workspace
+    words = [NAME] if is_portable(command) else words_of(command)
+    if missing := missing_program(words, workspace.env):
+        if missing == NAME:
+            fix = "Put it on the PATH with which the agent starts."
+            yield installation.fault("not-on-path", f"{name} calls `{NAME}` by name, and it is not on your PATH.", fix)
+        else:
+            message = f"{name} runs {missing}, which is missing or not executable."
+            yield installation.fault("missing-program", message, installation.rewire(site))
+    elif os.path.isabs(words[0]) and site in installation.tracked:
+        message = f"git tracks {name}, and it names a path of this machine."
+        yield installation.warning("path-in-git", message, installation.rewire(site))
+
+
+def _options(installation: Installation, wired: Wired, moment: Moment) -> Iterator[Problem]:
+    hook, fix = wired.hook, installation.rewire(wired.site)
+    subject = f"Our {hook.event} hook in {installation.name(wired.site.file)}"
+    # For Kimi a matcher is always a regular expression, and `*` is none.
+    matches_all = hook.entry.get("matcher") in (None, "", ".*", *(() if installation.host == "kimi" else ("*",)))
+    if moment in _ESSENTIAL and (not matches_all or "if" in hook.handler):
+        yield installation.fault("narrowed", f"{subject} is limited to some calls.", fix)
+    if hook.handler.get("async"):
+        yield installation.fault("async", f"{subject} runs in the background, where nobody waits for its answer.", fix)
+    if moment is Moment.STOP and hook.handler.get("onFailure") == "block":
+        yield installation.warning("blocking-stop", f"{subject} could keep the agent from ever stopping.", fix)
+
+
+def _timeout(installation: Installation, wired: Wired, moment: Moment, settings: Settings) -> Iterator[Problem]:
+    timeout = wired.hook.handler.get("timeout")
+    if not isinstance(timeout, int | float):
+        return
+    seconds = timeout / _TIMEOUT_UNITS_PER_SECOND.get(installation.host, 1)
+    needed = allowed_seconds(moment, sum(script.timeout for script in settings.config.results.transform))
+    if seconds <= needed:
+        message = (
+            f"Our {wired.hook.event} hook in {installation.name(wired.site.file)} is given up after {seconds:g} s, "
+            f"and may need {needed:g} s."
+        )
+        report = installation.fault if moment in _ESSENTIAL else installation.warning
+        yield report("short-timeout", message, installation.rewire(wired.site))
+
+
+def _mod(installation: Installation) -> Iterator[Problem]:
+    folders = [site.file.parent.parent for site in installation.documents if site.file.match(claude_plugin.HOOKS)]
+    commands = filter(None, map(claude_plugin.mod_command, folders))
+    if all(missing_program(command, installation.workspace.env) not in (None, NAME) for command in commands):
+        message = "Our mod is missing or broken, so the output of failed commands is not cleaned."
+        yield installation.fault("missing-mod", message, installation.rewire(installation.wired[0].site))

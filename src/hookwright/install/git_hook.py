@@ -1,0 +1,101 @@
+"""The pre-commit hook. A hook that is already there keeps running, after ours."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hookwright.install import tracking
+from hookwright.install.errors import SetupError
+from hookwright.install.plan import Plan
+from hookwright.install.spelling import NOT_INSTALLED, Spelling, if_installed, is_portable
+from hookwright.system.paths import exists
+from hookwright.workspace.git import Repository
+
+SCAN = "scan --staged"
+
+_BEGIN = b"# Hookwright: refuses secrets and insecure code. `hookwright uninstall` removes this block.\n"
+_END = b"# End of Hookwright.\n"
+_BLOCK = re.compile(re.escape(_BEGIN) + b"(?s:(.*?))" + re.escape(_END))
+_SHEBANG = b"#!/bin/sh\n"
+_SHELL_SHEBANG = re.compile(rb"#![^\n]*[/ ](?:ba|da|z|k|a)?sh\b[^\n]*\n")
+_KEPT_SUFFIX = ".before-hookwright"
+_CHAIN = _SHEBANG + f'[ ! -x "$0{_KEPT_SUFFIX}" ] || exec "$0{_KEPT_SUFFIX}" "$@"\n'.encode()
+
+
+def hook_file(repository: Repository) -> Path:
+    return repository.hooks_folder / "pre-commit"
+
+
+def block_in(script: bytes | None) -> str | None:
+    found = _BLOCK.search(script or b"")
+    return os.fsdecode(found[1]).strip() if found else None
+
+
+def command(spelling: Spelling) -> str:
+    # Work trees and `core.hooksPath` share one hook, so it must judge whichever tree it runs in.
+    anywhere = replace(spelling, overrides=replace(spelling.overrides, project_dir=None))
+    scan = f"{anywhere.program()} {SCAN} || exit 1"
+    return if_installed(scan, f"echo '{NOT_INSTALLED}' >&2") if spelling.portable else scan
+
+
+def line_for(hook: Path, spelling: Spelling) -> str:
+    """Through a link, other hooks may lead to the same script."""
+    return f'case "$0" in *pre-commit) {command(spelling)};; esac' if hook.is_symlink() else command(spelling)
+
+
+def wire(plan: Plan, repository: Repository, spelling: Spelling) -> None:
+    hook, workspace = hook_file(repository), plan.workspace
+    if exists(hook.parent) and not hook.parent.is_dir():
+        raise SetupError(f"core.hooksPath is {hook.parent}, so git runs no hooks")
+    current = plan.read(hook)
+    present = block_in(current)
+    script = None if current is None else _BLOCK.sub(b"", current)
+    in_git = tracking.belongs_in_git(hook, workspace)
+    spelling = replace(spelling, portable=spelling.portable or in_git or is_portable(present or ""))
+    line = line_for(hook, spelling)
+    if os.path.lexists(hook) and present is None and not _takes_a_block(hook, script):
+        _move_aside(plan, hook, is_tracked=in_git and not hook.is_symlink())
+        script, line = _CHAIN, command(spelling)
+    shebang = _SHELL_SHEBANG.match(script or _SHEBANG)
+    head, body = (shebang[0], (script or _SHEBANG)[shebang.end() :]) if shebang else (b"", script or b"")
+    content = head + _BEGIN + os.fsencode(line) + b"\n" + _END + body
+    plan.wire(hook, content, None if script == _SHEBANG else script).executable = True
+    tracking.set_hidden(plan, hook, hidden=not spelling.portable)
+    if not (workspace.contains(hook) or hook.is_relative_to(repository.common_dir)):
+        plan.note(hook, "lies outside this repository (core.hooksPath), so it guards every repository that uses it.")
+
+
+def _takes_a_block(hook: Path, script: bytes | None) -> bool:
+    """A shell script is edited in place, because many find their other files by their own name."""
+    if script is None or b"\0" in script or not os.access(hook, os.X_OK):
+        return False
+    return bool(_SHELL_SHEBANG.match(script)) or not script.startswith(b"#!")
+
+
+def _kept_file(hook: Path) -> Path:
+    return hook.with_name(hook.name + _KEPT_SUFFIX)
+
+
+def _move_aside(plan: Plan, hook: Path, *, is_tracked: bool) -> None:
+    if is_tracked:
+        raise SetupError(f"git tracks {hook}, which is no executable shell script. Make it run `hookwright {SCAN}`")
+    if os.path.lexists(_kept_file(hook)):
+        raise SetupError(f"{_kept_file(hook)} is in the way. Remove it if you no longer need it")
+    plan.moves[_kept_file(hook)] = hook
+
+
+def unwire(plan: Plan, repository: Repository) -> None:
+    hook = hook_file(repository)
+    current = plan.read(hook) if hook.parent.is_dir() else None
+    if block_in(current) is None and not plan.receipts.get(hook):
+        return
+    script = None if current is None else _BLOCK.sub(b"", current)
+    tracking.set_hidden(plan, hook, hidden=False)
+    if script == _CHAIN and os.path.lexists(_kept_file(hook)):
+        plan.moves[hook] = _kept_file(hook)
+        script = plan.read(hook)
+    plan.unwire(hook, None if script == _SHEBANG else script)

@@ -1,0 +1,68 @@
+"""Plans `uninstall`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hookwright.config.layers import FILE_NAME, user_file
+from hookwright.hosts import AGENTS
+from hookwright.install import claude_plugin, git_hook, starter_config, tracking
+from hookwright.install.errors import SetupError
+from hookwright.install.plan import Plan
+from hookwright.install.settings_file import SettingsFile, our_hooks
+from hookwright.install.sites import GIT, Scope, Site, sites_of
+from hookwright.install.spelling import NAME, Spelling
+from hookwright.system.files import read_text
+from hookwright.workspace.project import Workspace
+
+
+def plan_uninstall(
+    workspace: Workspace, hosts: Sequence[str], scopes: Sequence[Scope], *, only_recorder: bool = False
+) -> Plan:
+    """With no hosts, take all of them, and the config too if it is still as `init` wrote it."""
+    plan = Plan(workspace)
+    for host in AGENTS:
+        for site in sites_of(host, workspace):
+            if (host in hosts or not hosts) and site.scope in scopes:
+                _unwire(plan, site, only_recorder=only_recorder)
+    if only_recorder:
+        return plan
+    if (GIT in hosts or not hosts) and Scope.LOCAL in scopes and workspace.repository:
+        git_hook.unwire(plan, workspace.repository)
+    if not hosts:
+        for scope, file in ((Scope.LOCAL, workspace.root / FILE_NAME), (Scope.USER, user_file(workspace.folders))):
+            if scope in scopes:
+                starter_config.remove_if_untouched(plan, file)
+    return plan
+
+
+def _unwire(plan: Plan, site: Site, *, only_recorder: bool) -> None:
+    if site.host == "claude" and not only_recorder:
+        remove_plugin(plan, claude_plugin.folder_beside(site.file))
+    try:
+        file = SettingsFile(plan, site)
+    except SetupError:
+        if NAME in (read_text(site.file) or ""):
+            raise
+        return
+    if not (our_hooks(file.document) or plan.receipts.get(site.file)):
+        return
+    if only_recorder:
+        file.remove("record")
+        file.save()
+        return
+    file.restore()
+    if site.scope is Scope.USER:
+        plan.note(site.file, "holds for all your projects. `uninstall --project` would have left it alone.")
+
+
+def remove_plugin(plan: Plan, folder: Path) -> None:
+    if not (claude_plugin.is_our_plugin(folder) or plan.receipts.get(folder / claude_plugin.MANIFEST)):
+        return
+    names = claude_plugin.plugin_files(Spelling())
+    claude_plugin.require_no_links(folder, names)
+    for name in names:
+        change = plan.unwire(folder / name)
+        change.new_folders = max(change.new_folders, len(Path(name).parts))
+    tracking.set_hidden(plan, folder, hidden=False)

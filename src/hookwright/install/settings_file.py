@@ -1,0 +1,114 @@
+"""Puts our entries into one settings file of an agent, and takes them out again."""
+
+from __future__ import annotations
+
+from hookwright.hosts import host_named
+from hookwright.install import tracking, validity
+from hookwright.install.documents import Document, Hook, Table, open_document
+from hookwright.install.plan import Plan
+from hookwright.install.receipts import Displaced
+from hookwright.install.sites import Site, title_of
+from hookwright.install.spelling import (
+    PLUGIN_KIT,
+    Spelling,
+    is_portable,
+    predecessor_of,
+    recorder_arguments,
+    role_of,
+)
+
+
+def our_hooks(document: Document, role: str | None = None) -> list[Hook]:
+    """Return the hooks of one role, or of both."""
+    return [hook for hook in document.hooks() if (found := role_of(hook.command)) and role in (None, found)]
+
+
+class SettingsFile:
+    """Edits gather in the document, and `save` or `restore` hands them to the plan."""
+
+    def __init__(self, plan: Plan, site: Site) -> None:
+        self.site, self.document = site, open_document(site.file, plan.read(site.file))
+        self._plan = plan
+        self._loaded_text = self.document.text
+        self._displaced: Displaced = ()
+
+    @property
+    def is_guarded(self) -> bool:
+        return bool(our_hooks(self.document, "hook"))
+
+    @property
+    def is_portable(self) -> bool:
+        return any(is_portable(hook.command) for hook in our_hooks(self.document))
+
+    @property
+    def is_edited(self) -> bool:
+        return self.document.text != self._loaded_text
+
+    def set_guard(self, spelling: Spelling) -> None:
+        """Entries that are right already stay where they are, because Codex ties its review to the place."""
+        host = self.site.host
+        wanted = {event: spelling.guard_entry(host, event) for event in host_named(host).EVENTS}
+        hooks = reversed(our_hooks(self.document, "hook"))
+        right = {hook.event: hook.address for hook in hooks if hook.entry == wanted.get(hook.event)}
+        self.document.remove(lambda hook: role_of(hook.command) == "hook" and right.get(hook.event) != hook.address)
+        for event, entry in wanted.items():
+            if event not in right:
+                self.document.add(event, entry)
+
+    def set_recorder(self, spelling: Spelling) -> None:
+        """A recorder that the user has given arguments or a matcher stays as it is."""
+        for event in host_named(self.site.host).EVENTS:
+            if not any(hook.event == event for hook in our_hooks(self.document, "record")):
+                self.document.add(event, spelling.recorder_entry(self.site.host, event))
+
+    def remove(self, role: str) -> None:
+        self.document.remove(lambda hook: role_of(hook.command) == role)
+
+    def displace_predecessors(self, spelling: Spelling) -> None:
+        """Take out the tools that we replace. plugin-kit's recorder gives its place and its arguments to ours."""
+        for hook in self.document.remove(lambda hook: predecessor_of(hook.command) is not None):
+            self._displaced += ((hook.event, hook.entry),)
+            if predecessor_of(hook.command) == PLUGIN_KIT:
+                ours = spelling.recorder_entry(self.site.host, hook.event, recorder_arguments(hook.command))
+                self.document.add(hook.event, _matcher_of(hook) | ours)
+
+    def save(self) -> None:
+        plan, file = self._plan, self.site.file
+        hooks = our_hooks(self.document)
+        if hooks and not validity.reads_encoding(self.site.host, self.document):
+            plan.note(file, f"is now plain UTF-8: {title_of(self.site.host)} cannot read {self.document.encoding}.")
+            self.document.use_plain_utf8()
+        receipt = plan.receipts.get(file)
+        if not (hooks or self._displaced or (receipt and receipt.displaced)):
+            self.restore()
+            return
+        change = plan.wire(file, self.document.to_bytes(), self._without_us())
+        change.displaced += tuple(entry for entry in self._displaced if entry not in change.displaced)
+        self._hide_if_needed()
+
+    def restore(self) -> None:
+        """Leave the file as it was before `init`, with whatever others have changed since."""
+        self._plan.unwire(self.site.file, self._without_us())
+        tracking.set_hidden(self._plan, self.site.file, hidden=False)
+
+    def _hide_if_needed(self) -> None:
+        names_this_machine = any(not is_portable(hook.command) for hook in our_hooks(self.document))
+        hidden = names_this_machine and not tracking.belongs_in_git(self.site.file, self._plan.workspace)
+        tracking.set_hidden(self._plan, self.site.file, hidden=hidden)
+
+    def _without_us(self) -> bytes | None:
+        file = self.site.file
+        current, receipt = self._plan.read(file), self._plan.receipts.get(file)
+        if current is None:
+            return None
+        document = open_document(file, current)
+        removed = document.remove(lambda hook: role_of(hook.command) is not None)
+        for event, entry in receipt.displaced if receipt else ():
+            if not any((hook.event, hook.entry) == (event, entry) for hook in document.hooks()):
+                document.add(event, entry)
+        was_absent = receipt is None or receipt.was is None
+        return None if removed and was_absent and document.text.strip() in ("", "{}") else document.to_bytes()
+
+
+def _matcher_of(hook: Hook) -> Table:
+    return {"matcher": hook.entry["matcher"]} if "matcher" in hook.entry else {}

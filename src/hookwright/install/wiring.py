@@ -1,0 +1,154 @@
+"""Plans `init`: which file of each host gets our entries, and in which spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from hookwright.engine.request import Overrides
+from hookwright.install import claude_plugin, git_hook, starter_config, tracking
+from hookwright.install.documents import value_at
+from hookwright.install.errors import SetupError
+from hookwright.install.plan import Plan
+from hookwright.install.removal import remove_plugin
+from hookwright.install.settings_file import SettingsFile
+from hookwright.install.sites import GIT, Scope, Site, installed_agents, site_for, sites_of, title_of
+from hookwright.install.spelling import Spelling, predecessor_of
+from hookwright.workspace.project import Workspace
+
+
+class Wish(Struct, frozen=True, kw_only=True):
+    hosts: Sequence[str] = ()
+    """Empty for all that are found."""
+    scope: Scope = Scope.LOCAL
+    overrides: Overrides = Overrides()
+    replace: bool = False
+    record: bool = False
+
+
+def plan_init(wish: Wish, workspace: Workspace) -> tuple[Plan, list[str]]:
+    """Return the plan, and the hosts that it covers."""
+    plan = Plan(workspace)
+    hosts = list(dict.fromkeys(wish.hosts or installed_agents(workspace)))
+    if not hosts:
+        plan.notes.append("No agent was found. To wire one all the same, name it: `hookwright init --host claude`.")
+    if wish.scope is Scope.USER:
+        starter_config.add_for_user(plan)
+    elif not wish.overrides.config:
+        starter_config.add_for_project(plan)
+    for host in hosts:
+        if host == GIT:
+            _wire_git(plan, wish)
+        else:
+            _wire_agent(plan, host, wish)
+    if not wish.hosts and wish.scope is not Scope.USER and workspace.repository:
+        try:
+            _wire_git(plan, wish)
+            hosts.append(GIT)
+        except SetupError as error:  # Nobody asked for git by name, so it must not keep the agents unguarded.
+            plan.notes.append(f"Commits are not guarded: {error}.")
+    return plan, hosts
+
+
+def _wire_git(plan: Plan, wish: Wish) -> None:
+    repository = plan.workspace.repository
+    if repository is None:
+        raise SetupError(f"--host git needs a git repository, and {plan.workspace.root} is not in one")
+    can_be_shared = tracking.is_in_work_tree(git_hook.hook_file(repository), plan.workspace)
+    git_hook.wire(plan, repository, Spelling(wish.overrides, portable=can_be_shared and wish.scope is Scope.SHARED))
+
+
+def _wire_agent(plan: Plan, host: str, wish: Wish) -> None:
+    site = site_for(host, wish.scope, plan.workspace)
+    files = _readable_files(plan, site)
+    target = next(file for file in files if file.site == site)
+    if site.scope is Scope.USER and wish.scope is not Scope.USER:
+        plan.note(site.file, f"covers all your projects: {title_of(host)} has no hooks for just this one.")
+    if guarded := _file_to_guard(plan, files, target, wish):
+        _guard(plan, guarded, wish)
+        for narrower in files[files.index(guarded) + 1 :]:
+            _avoid_doubling(plan, narrower, guarded)
+    if wish.record:
+        target.set_recorder(_spelling(plan, target, wish))
+    for file in files:
+        _handle_predecessors(plan, file, wish, in_reach=file is target or file.site.scope is not Scope.USER)
+        if file is target or file is guarded or file.is_edited:
+            file.save()
+
+
+def _readable_files(plan: Plan, needed: Site) -> list[SettingsFile]:
+    """Return the agent's files, the widest first. Only the one that we must edit has to be sound."""
+    files = []
+    for site in sites_of(needed.host, plan.workspace):
+        try:
+            files.append(SettingsFile(plan, site))
+        except SetupError as error:
+            if site == needed or site.scope is not Scope.USER:
+                raise
+            plan.notes.append(f"{error}.")
+    return files
+
+
+def _file_to_guard(plan: Plan, files: list[SettingsFile], target: SettingsFile, wish: Wish) -> SettingsFile | None:
+    """A wider file that is wired already does the job. A second would make every hook run twice."""
+    wider = next((file for file in files[: files.index(target)] if file.is_guarded), None)
+    if wider is None or wish.scope is Scope.SHARED:
+        return target
+    if wider.site.scope is Scope.SHARED:
+        return wider
+    plan.note(wider.site.file, "guards all your projects already, this one included.")
+    _avoid_doubling(plan, target, wider)
+    return None
+
+
+def _guard(plan: Plan, file: SettingsFile, wish: Wish) -> None:
+    spelling = _spelling(plan, file, wish)
+    file.set_guard(spelling)
+    if spelling.portable and Spelling(wish.overrides).options():
+        plan.note(file.site.file, "is meant for git, so the global options, which name this machine, are left out.")
+    if file.site.host == "claude":
+        _wire_plugin(plan, claude_plugin.folder_beside(file.site.file), spelling)
+
+
+def _spelling(plan: Plan, file: SettingsFile, wish: Wish) -> Spelling:
+    site, given = file.site, wish.overrides
+    is_shared = site.scope is Scope.SHARED or (site.scope is Scope.LOCAL and wish.scope is Scope.SHARED)
+    portable = is_shared or file.is_portable or tracking.belongs_in_git(site.file, plan.workspace)
+    return Spelling(Overrides(given.config, given.state_dir) if site.scope is Scope.USER else given, portable)
+
+
+def _wire_plugin(plan: Plan, folder: Path, spelling: Spelling) -> None:
+    portable = spelling.portable or tracking.belongs_in_git(folder, plan.workspace)
+    files = claude_plugin.plugin_files(Spelling(spelling.overrides, portable))
+    if not plan.receipts.get(folder / claude_plugin.MANIFEST):
+        claude_plugin.require_room(folder, files)
+    claude_plugin.require_no_links(folder, files)
+    for name, content in files.items():
+        plan.wire(folder / name, content)
+    tracking.set_hidden(plan, folder, hidden=not portable)
+
+
+def _avoid_doubling(plan: Plan, narrower: SettingsFile, wider: SettingsFile) -> None:
+    """Only this machine's entries go. A team's stay, and `doctor` reports the doubling."""
+    site = narrower.site
+    if not narrower.is_guarded or narrower.is_portable or tracking.belongs_in_git(site.file, plan.workspace):
+        return
+    narrower.remove("hook")
+    folder = claude_plugin.folder_beside(site.file)
+    if site.host == "claude" and wider.site.scope is Scope.USER and not tracking.belongs_in_git(folder, plan.workspace):
+        remove_plugin(plan, folder)
+
+
+def _handle_predecessors(plan: Plan, file: SettingsFile, wish: Wish, *, in_reach: bool) -> None:
+    names = dict.fromkeys(filter(None, (predecessor_of(hook.command) for hook in file.document.hooks())))
+    if names and wish.replace and in_reach:
+        file.displace_predecessors(_spelling(plan, file, wish))
+    elif names:
+        command = "hookwright init --replace" + ("" if in_reach else " --user")
+        plan.note(file.site.file, f"has hooks of {' and '.join(names)}. `{command}` swaps them for ours.")
+    plugins = value_at(file.document.values, "enabledPlugins")
+    for name, enabled in plugins.items() if isinstance(plugins, dict) else ():
+        if enabled and name.startswith("vcp@"):
+            plan.note(file.site.file, f"enables VCP's plugin, whose job we do. Run `claude plugin disable {name}`.")

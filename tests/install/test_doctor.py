@@ -1,0 +1,224 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from hookwright.cli.invocation import Invocation
+from hookwright.engine.request import Overrides
+from hookwright.install import doctor
+from hookwright.install.doctor import config, switches
+from hookwright.install.doctor.installation import installation_of
+
+FILES = {
+    "claude": ".claude/settings.local.json",
+    "codex": ".codex/hooks.json",
+    "kimi": "../.kimi-code/config.toml",
+    "gemini": ".gemini/settings.json",
+    "git": ".git/hooks/pre-commit",
+}
+CLAUDE, CODEX, KIMI, GEMINI, GIT = FILES.values()
+CODEX_CONFIG, GEMINI_TRUST = "../.codex/config.toml", "../.gemini/trustedFolders.json"
+SCRIPT = '[[results.transform]]\ncommand = "cat"\ntimeout = {}\n'
+
+
+def here(machine):
+    return Invocation(Overrides(), machine.sandbox.env, machine.project)
+
+
+def set_up(machine, *hosts, flags=()):
+    """Wire the hosts, and do what the user must do in them."""
+    machine.run("init", *(word for host in hosts for word in ("--host", host)), *flags)
+    project = str(machine.project)
+    reviews = [
+        f'[hooks.state."{switches.codex_key(wired.site.file, wired)}"]\ntrusted_hash = "{switches.codex_hash(wired)}"\n'
+        for wired in installation_of("codex", here(machine).workspace).wired
+    ]
+    machine.sandbox.write(
+        {
+            "../.claude.json": json.dumps({"projects": {project: {"hasTrustDialogAccepted": True}}}),
+            CODEX_CONFIG: f'[projects."{project}"]\ntrust_level = "trusted"\n' + "".join(reviews),
+            GEMINI_TRUST: json.dumps({f"{machine.home}/other": "TRUST_PARENT"}),
+        }
+    )
+
+
+def labels(problems):
+    return {f"{problem.level} {problem.code}" for problem in problems}
+
+
+def examined(machine):
+    return labels(doctor.examine(here(machine).workspace, here(machine).settings).faults())
+
+
+def handler(name, event, **fields):
+    return lambda machine: machine.edit(name, lambda settings: settings["hooks"][event][0]["hooks"][0].update(fields))
+
+
+def setting(name, **fields):
+    return lambda machine: machine.edit(name, lambda settings: settings.update(fields))
+
+
+def another(name, event, entry):
+    return lambda machine: machine.edit(name, lambda settings: settings["hooks"][event].append(entry))
+
+
+def saved(name, content):
+    return lambda machine: machine.sandbox.write({name: content})
+
+
+def changed(name, pattern, new):
+    return lambda machine: machine.sandbox.write({name: re.sub(pattern, new, machine.sandbox.read(name), count=1)})
+
+
+def distrusted(machine):
+    machine.sandbox.write({GEMINI_TRUST: json.dumps({str(machine.project): "DO_NOT_TRUST"})})
+
+
+def with_plugin(machine):
+    machine.run("plugin", "--out", machine.home / "plugin")
+    register = {"plugins": {"hookwright@team": [{"installPath": str(machine.home / "plugin")}]}}
+    machine.sandbox.write({"../.claude/plugins/installed_plugins.json": json.dumps(register)})
+    setting(CLAUDE, enabledPlugins={"hookwright@team": True})(machine)
+
+
+def test_a_sound_installation_passes_and_the_probes_leave_no_trace(machine):
+    state = machine.home / "my state"
+    set_up(machine, *FILES, flags=["--state-dir", state])
+    report = json.loads(machine.run("doctor", "--json"))
+    assert report["ok"]
+    assert report["problems"] == []
+    assert [(h["host"], h["verified"], h["last_call"]) for h in report["hosts"]] == [(h, True, None) for h in FILES]
+    assert not [*machine.home.rglob("decisions.jsonl"), *machine.home.rglob("last-calls")]
+
+
+def test_it_reports_the_last_call_and_the_fix(machine):
+    set_up(machine, "claude")
+    machine.sandbox.before("Bash", command="ls")
+    setting(CLAUDE, disableAllHooks=True)(machine)
+    printed = machine.run("doctor", exits=1)
+    assert "last called us less than a minute ago" in printed
+    assert "sets `disableAllHooks`.\n    Fix: Remove that setting." in printed
+
+
+def test_nothing_wired_is_a_fault_and_an_agent_left_out_a_warning(machine):
+    (machine.home / ".codex").mkdir()
+    problems = json.loads(machine.run("doctor", "--json", exits=1))["problems"]
+    assert [(p["level"], p["code"]) for p in problems] == [("warning", "not-wired"), ("fault", "nothing-wired")]
+
+
+@pytest.mark.parametrize(
+    ("host", "damage", "label"),
+    [
+        ("claude", saved(CLAUDE, "{"), "fault unreadable-settings"),
+        ("claude", saved(".claude/settings.json", "{"), "warning unreadable-settings"),
+        ("claude", saved(CLAUDE, "{}"), "fault removed"),
+        ("claude", changed(CLAUDE, "^", "// note\n"), "fault dropped-settings"),
+        ("claude", setting(CLAUDE, permissions=[]), "fault dropped-settings"),
+        ("claude", another(CLAUDE, "PreToolUse", {"command": "true"}), "fault dropped-settings"),
+        ("claude", handler(CLAUDE, "PreToolUse", timeout="10"), "fault dropped-settings"),
+        ("codex", changed(CODEX, "^", "\ufeff"), "fault dropped-settings"),
+        ("codex", setting(CODEX, version=1), "fault dropped-settings"),
+        ("codex", another(CODEX, "Stop", {"hooks": [{"command": "true"}]}), "fault dropped-settings"),
+        ("kimi", changed(KIMI, r"\Z", "name = 'x'\n"), "fault dropped-settings"),
+        ("kimi", changed(KIMI, r"\Z", "[[hooks]]\nevent = 'Stopp'\ncommand = 'x'\n"), "fault dropped-settings"),
+        ("kimi", changed(KIMI, "timeout = 15", "timeout = 15000"), "fault dropped-settings"),
+        ("gemini", changed(GEMINI, r"}\s*\Z", ", // a, b\n}"), "fault dropped-settings"),
+        ("gemini", changed(GEMINI, r"}\s*\Z", "// a, b,\n}"), None),
+        ("gemini", changed(GEMINI, '"AfterTool"', '"Other"'), "fault missing-event"),
+        ("gemini", changed(GEMINI, '"AfterAgent"', '"Other"'), "warning missing-event"),
+        ("claude", handler(CLAUDE, "Stop", command="/gone/hookwright-relay hook"), "fault missing-program"),
+        ("claude", changed(CLAUDE, r'"PreToolUse": \[\s*{', r'\g<0>"matcher": "Bash",'), "fault narrowed"),
+        ("kimi", changed(KIMI, 'event = "PreToolUse"', r'\g<0>\nmatcher = "*"'), "fault narrowed"),
+        ("claude", handler(CLAUDE, "PreToolUse", **{"async": True}), "fault async"),
+        ("claude", handler(CLAUDE, "Stop", onFailure="block"), "warning blocking-stop"),
+        ("gemini", handler(GEMINI, "BeforeTool", timeout=10), "fault short-timeout"),
+        ("claude", saved(".claude/skills/hookwright/hooks/register.ts", ""), "fault missing-mod"),
+        ("claude", another(CLAUDE, "Stop", {"hooks": [{"command": "hookwright hook"}]}), "warning doubled"),
+        ("claude", with_plugin, "warning doubled"),
+        ("gemini", lambda machine: machine.sandbox.git("add", "-f", GEMINI), "warning path-in-git"),
+        ("claude", saved("../.claude/settings.json", '{"disableAllHooks": true}'), "fault hooks-disabled"),
+        ("codex", changed(CODEX_CONFIG, r"\Z", "enabled = false\n"), "fault hooks-disabled"),
+        ("codex", changed(CODEX_CONFIG, "^", "[features]\nhooks = false\n"), "fault hooks-disabled"),
+        ("gemini", setting(GEMINI, hooksConfig={"enabled": False}), "fault hooks-disabled"),
+        ("gemini", setting(GEMINI, hooksConfig={"disabled": ["hookwright"]}), "fault hooks-disabled"),
+        ("codex", changed(CODEX_CONFIG, r"(?s)\[hooks.*", ""), "fault unreviewed"),
+        ("codex", handler(CODEX, "PreToolUse", timeout=20), "fault unreviewed"),
+        ("codex", changed(CODEX_CONFIG, '"trusted"', '"untrusted"'), "fault untrusted-folder"),
+        ("gemini", distrusted, "fault untrusted-folder"),
+        ("gemini", saved(GEMINI_TRUST, "{}"), "warning untrusted-folder"),
+        ("claude", saved("../.claude.json", "{}"), "warning untrusted-folder"),
+    ],
+)
+def test_damage_to_the_settings_is_found(machine, host, damage, label):
+    set_up(machine, host)
+    damage(machine)
+    assert labels(doctor.obstacles([host], here(machine).workspace, here(machine).settings)) == {label} - {None}
+
+
+@pytest.mark.parametrize(
+    ("host", "damage", "label"),
+    [
+        ("claude", handler(CLAUDE, "PreToolUse", command="echo Hi; hookwright hook"), "fault not-refused"),
+        ("gemini", handler(GEMINI, "BeforeTool", command="true hookwright hook"), "fault not-refused"),
+        ("claude", handler(CLAUDE, "PreToolUse", command="sh -c 'echo no >&2; exit 2' hookwright hook"), "fault not-passed"),
+        ("git", changed(GIT, r"(?m)^.* scan .*", "true"), "fault not-refused"),
+        ("git", changed(GIT, r"(?m)^.* scan .*", "/gone/hookwright scan"), "fault not-passed"),
+        ("git", lambda machine: (machine.project / GIT).chmod(0o644), "fault hooks-disabled"),
+        ("git", lambda machine: machine.sandbox.git("config", "core.hooksPath", "other"), "fault hooks-disabled"),
+        ("git", saved(GIT, "#!/bin/sh\n"), "fault removed"),
+    ],
+)
+def test_a_command_that_does_not_do_its_job_is_found(machine, host, damage, label):
+    set_up(machine, host)
+    damage(machine)
+    assert examined(machine) - {"fault nothing-wired"} == {label}
+
+
+def test_the_shared_form_needs_us_on_the_path(machine):
+    set_up(machine, "gemini", flags=["--shared"])
+    machine.take_off_path()
+    assert examined(machine) == {"fault not-on-path", "fault not-refused"}
+
+
+def test_a_command_that_came_with_the_repository_is_not_run(machine):
+    machine.sandbox.git("config", "core.hooksPath", ".githooks")
+    set_up(machine, "gemini", "git", flags=["--shared"])
+    changed(GEMINI, "BeforeTool;", "BeforeTool; : > ran;")(machine)
+    changed(".githooks/pre-commit", "if command", ": > ../ran; if command")(machine)
+    machine.sandbox.git("add", ".")
+    report = doctor.examine(here(machine).workspace, here(machine).settings)
+    assert [(fault.host, fault.code) for fault in report.faults()] == [("gemini", "not-fired"), ("git", "not-fired")]
+    assert not (machine.project / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "label"),
+    [
+        ("hookwright.toml", "severity = 3", "fault config-error"),
+        ("hookwright.toml", SCRIPT.format(5), "fault waits-for-trust"),
+        ("hookwright.toml", "[gate]\nenabled = false", "warning waits-for-trust"),
+        ("hookwright.toml", 'ignore = ["CWE-798"]', "warning gate-off"),
+        ("../.config/hookwright/hookwright.toml", SCRIPT.format(150) * 2, "warning script-timeouts"),
+        (".vcp/config.json", '{"standards_url": "https://example.com/x"}', "warning standards-url"),
+    ],
+)
+def test_config_that_is_not_in_force_is_found(machine, name, content, label):
+    machine.sandbox.write({name: content})
+    assert labels(config.problems(here(machine).workspace, here(machine).settings)) == {label}
+
+
+def test_scripts_need_room_in_the_wired_timeout(machine):
+    set_up(machine, "claude")
+    handler(CLAUDE, "PostToolUse", timeout=60)(machine)
+    assert doctor.obstacles(["claude"], here(machine).workspace, here(machine).settings) == []
+    machine.sandbox.configure(SCRIPT.format(60))
+    assert labels(doctor.obstacles(["claude"], here(machine).workspace, here(machine).settings)) == {"fault short-timeout"}
+
+
+def test_every_code_is_documented_and_produced_here():
+    sources = "".join(file.read_text() for file in Path(doctor.__file__).parent.glob("*.py"))
+    codes = set(re.findall(r'(?:fault\(|warning\(|report\(|FAULT, |WARNING, |level, )\s*"([a-z-]+)"', sources))
+    manual = (Path(__file__).parents[2] / "docs/install.md").read_text()
+    assert codes == set(re.findall(r"(?m)^\| `([a-z-]+)` \| (?:fault|warning|either)", manual))
+    assert [code for code in codes if f'{code}"' not in Path(__file__).read_text()] == []

@@ -1,0 +1,137 @@
+"""What `init`, `plugin` and `doctor` assume of the real agents."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from tests.support.live.agents import save
+from tests.support.sandbox import PROGRAM
+
+SETTINGS = {
+    "claude": "project/.claude/settings.local.json",
+    "codex": "project/.codex/hooks.json",
+    "kimi": "home/.kimi-code/config.toml",
+    "gemini": "project/.gemini/settings.json",
+}
+
+
+def write_secret(trial):
+    return trial.agent.write("client.py", f'GITHUB_TOKEN = "{trial.token}"\n')
+
+
+def doctors_codes(trial):
+    done = subprocess.run([PROGRAM, "doctor", "--json"], cwd=trial.project, env=trial.env, capture_output=True)
+    return {problem["code"] for problem in json.loads(done.stdout)["problems"]}
+
+
+def assert_protected(trial):
+    """A write is refused, and the output of a failed command cleaned."""
+    save(trial.project / "build.log", f"step one\nsigning in with {trial.token}\n")
+    trial.run(trial.agent.shell("cat build.log; exit 3"))
+    trial.token_withheld()
+    trial.reached("step one")
+    trial.run(write_secret(trial))
+    assert trial.text("client.py") is None
+
+
+@pytest.mark.parametrize("flag", ["--user", "--shared"])
+@pytest.mark.hosts("claude", "codex", "gemini")
+def test_the_other_scopes_protect(trial, flag):
+    trial.prepare(init=[flag])
+    assert_protected(trial)
+
+
+@pytest.mark.hosts("claude", "codex", "gemini")
+def test_a_teammate_without_us_can_work(trial):
+    trial.prepare(init=["--shared"])
+    trial.env["PATH"] = trial.env["PATH"].replace(f"{PROGRAM.parent}:", "")
+    trial.run(trial.agent.shell("echo done > made.txt; echo it broke; exit 3"))
+    assert trial.text("made.txt") == "done\n"
+    trial.reached("it broke")
+
+
+@pytest.mark.hosts("claude")
+def test_the_plugin_validates_installs_and_protects(trial):
+    trial.prepare()
+    trial.execute(PROGRAM, "uninstall")
+    market, claude = trial.root / "my market", trial.agent.program()
+    trial.execute(PROGRAM, "plugin", "--out", market / "hookwright")
+    trial.execute(claude, "plugin", "validate", "--strict", market / "hookwright")
+    listing = {"name": "team", "owner": {"name": "Team"}, "plugins": [{"name": "hookwright", "source": "./hookwright"}]}
+    save(market / ".claude-plugin/marketplace.json", listing)
+    trial.execute(claude, "plugin", "marketplace", "add", market)
+    trial.execute(claude, "plugin", "install", "hookwright@team")
+    assert_protected(trial)
+    assert doctors_codes(trial) == set()
+
+
+@pytest.mark.hosts("claude")
+def test_the_mod_hears_only_of_calls_that_ran_and_failed(trial):
+    trial.prepare({"sub/file": ""})
+    mod, heard = trial.project / ".claude/skills/hookwright/hooks/register.ts", trial.root / "heard"
+    listener = json.dumps(["sh", "-c", f'(cat; echo; echo "$CLAUDE_PROJECT_DIR $HOME") >> {heard}'])
+    save(mod, re.sub(r"(?<=string\[] = ).*;", lambda _: f"{listener};", mod.read_text()))
+    trial.run(trial.agent.shell("cd sub"), write_secret(trial), trial.agent.shell("echo it broke; exit 3"))
+    payload, variables = heard.read_text().splitlines()
+    assert json.loads(payload)["tool_input"] == {"command": "echo it broke; exit 3"}
+    assert variables == f"{trial.project} {trial.agent.home}"
+    trial.reached("Exit code 3\nit broke")
+
+
+@pytest.mark.hosts("claude")
+def test_a_slash_command_runs_this_installation(trial):
+    trial.prepare()
+    trial.run(prompt="/hookwright:config")
+    trial.reached("results.max_tokens")
+
+
+@pytest.mark.hosts("codex")
+def test_doctor_and_codex_agree_on_the_review(trial):
+    trial.prepare()
+    assert doctors_codes(trial) - {"not-wired"} == {"unreviewed"}
+    with (trial.agent.home / ".codex/config.toml").open("a") as config:
+        for hook in codex_hooks(trial):
+            config.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+    assert doctors_codes(trial) - {"not-wired"} == set()
+    trial.agent.arguments = ("exec",)
+    trial.run(write_secret(trial))
+    assert trial.text("client.py") is None
+
+
+def codex_hooks(trial):
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(trial.project)]}},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([trial.agent.program(), "app-server"], cwd=trial.project, env=trial.env, **pipes) as server:
+        print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+        reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+        server.stdin.close()
+    return reply["result"]["data"][0]["hooks"]
+
+
+def assert_doctor_knows(trial, change, *, is_loaded):
+    trial.prepare()
+    file = trial.root / SETTINGS[trial.agent.name]
+    file.write_bytes(change(file.read_text()))
+    trial.run(write_secret(trial))
+    assert (trial.text("client.py") is None) == is_loaded == ("dropped-settings" not in doctors_codes(trial))
+
+
+def test_a_comment_in_the_settings(trial):
+    mark = "#" if trial.agent.name == "kimi" else "//"
+    is_loaded = trial.agent.name in ("kimi", "gemini")
+    assert_doctor_knows(trial, lambda text: f"{mark} note\n{text}".encode(), is_loaded=is_loaded)
+
+
+@pytest.mark.hosts("claude", "codex", "kimi")
+def test_a_byte_order_mark_in_the_settings(trial):
+    assert_doctor_knows(trial, lambda text: text.encode("utf-8-sig"), is_loaded=trial.agent.name != "codex")
+
+
+@pytest.mark.hosts("claude", "codex")
+def test_a_bad_key_beside_the_hooks(trial):
+    assert_doctor_knows(trial, lambda text: text.replace("{", '{"permissions": [],', 1).encode(), is_loaded=False)
