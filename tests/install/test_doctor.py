@@ -161,7 +161,11 @@ def test_damage_to_the_settings_is_found(machine, host, damage, label):
     [
         ("claude", handler(CLAUDE, "PreToolUse", command="echo Hi; hookwright hook"), "fault not-refused"),
         ("gemini", handler(GEMINI, "BeforeTool", command="true hookwright hook"), "fault not-refused"),
-        ("claude", handler(CLAUDE, "PreToolUse", command="sh -c 'echo no >&2; exit 2' hookwright hook"), "fault not-passed"),
+        (
+            "claude",
+            handler(CLAUDE, "PreToolUse", command="sh -c 'echo no >&2; exit 2' hookwright hook"),
+            "fault not-passed",
+        ),
         ("git", changed(GIT, r"(?m)^.* scan .*", "true"), "fault not-refused"),
         ("git", changed(GIT, r"(?m)^.* scan .*", "/gone/hookwright scan"), "fault not-passed"),
         ("git", lambda machine: (machine.project / GIT).chmod(0o644), "fault hooks-disabled"),
@@ -213,7 +217,9 @@ def test_scripts_need_room_in_the_wired_timeout(machine):
     handler(CLAUDE, "PostToolUse", timeout=60)(machine)
     assert doctor.obstacles(["claude"], here(machine).workspace, here(machine).settings) == []
     machine.sandbox.configure(SCRIPT.format(60))
-    assert labels(doctor.obstacles(["claude"], here(machine).workspace, here(machine).settings)) == {"fault short-timeout"}
+    assert labels(doctor.obstacles(["claude"], here(machine).workspace, here(machine).settings)) == {
+        "fault short-timeout"
+    }
 
 
 def test_every_code_is_documented_and_produced_here():

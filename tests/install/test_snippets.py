@@ -32,7 +32,8 @@ def test_variants_cover_their_events_and_edit_nothing(machine, provider, events)
 
 
 @pytest.mark.parametrize(
-    ("provider", "tool"), [("claude", "NotebookEdit"), ("codex", "apply_patch"), ("kimi", "MoveFile"), ("gemini", "replace")]
+    ("provider", "tool"),
+    [("claude", "NotebookEdit"), ("codex", "apply_patch"), ("kimi", "MoveFile"), ("gemini", "replace")],
 )
 def test_the_action_guard_covers_only_the_file_tools(machine, provider, tool):
     (entry,) = entries(machine, provider, "--variant", "action-guard").values()

@@ -24,7 +24,9 @@ ALL = [word for host in AGENTS for word in ("--host", host)]
 
 
 def settings_with(**commands):
-    hooks = {event: [{"matcher": "Bash", "hooks": [{"type": "command", "command": c}]}] for event, c in commands.items()}
+    hooks = {
+        event: [{"matcher": "Bash", "hooks": [{"type": "command", "command": c}]}] for event, c in commands.items()
+    }
     return json.dumps({"hooks": hooks}, indent=4)
 
 
@@ -207,7 +209,9 @@ def test_odd_paths_and_shadowing_files_do_no_harm(machine):
     machine.run("init", "--host", "claude", "--host", "kimi", "--config", config)
     command = machine.handler(CLAUDE, "PreToolUse")["command"]
     assert '"deny"' in machine.shell(command, secret_call(machine)).stdout
-    assert shlex.split(command)[-2:] == shlex.split(hooks_in(machine, KIMI)[0].command)[-2:] == ["--config", str(config)]
+    assert (
+        shlex.split(command)[-2:] == shlex.split(hooks_in(machine, KIMI)[0].command)[-2:] == ["--config", str(config)]
+    )
 
 
 def test_entries_of_an_older_installation_are_replaced(machine):
