@@ -1,6 +1,9 @@
+import shlex
+
 import pytest
 
 from hookwright.install.spelling import PLUGIN_KIT, VCP, WORKFLOWHOOKER, Spelling, predecessor_of, role_of
+from hookwright.resident.launcher import python_relay
 
 
 @pytest.mark.parametrize(
@@ -8,7 +11,7 @@ from hookwright.install.spelling import PLUGIN_KIT, VCP, WORKFLOWHOOKER, Spellin
     [
         ("hookwright hook --host claude", "hook"),
         ("'/opt/my tools/bin/hookwright-relay' hook --host codex --event Stop", "hook"),
-        ("/v/bin/python -I -S /v/lib/site-packages/hookwright/resident/relay.py hook --host kimi", "hook"),
+        (shlex.join([*python_relay(), "hook", "--host", "kimi"]), "hook"),
         ("/v/bin/python -I -m hookwright --config /a.toml hook-run Stop", "hook"),
         ("uvx hookwright record --raw", "record"),
         (Spelling(portable=True).guard_entry("kimi", "SessionStart")["command"], "hook"),

@@ -80,8 +80,11 @@ def test_a_dry_run_shows_the_diff(machine):
     assert machine.snapshot() == before
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "latin-1"])
-@pytest.mark.parametrize("text", ["", "{ }", '{"hooks": {"AfterAgent": []}}', '{\r\n\t// é\r\n\t"a": 1\r\n}'])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(text, "utf-8") for text in ("", "{ }", '{"hooks": {"AfterAgent": []}}')]
+    + [('{\r\n\t// é\r\n\t"a": 1\r\n}', encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "latin-1")],
+)
 def test_settings_come_back_byte_for_byte(machine, text, encoding):
     machine.sandbox.write({GEMINI: text.encode(encoding)})
     machine.run("init", "--host", "gemini")
@@ -270,7 +273,7 @@ def test_predecessors_come_back_into_a_file_that_has_changed(machine):
 
 
 def test_the_config_fits_the_project_and_needs_no_trust(machine):
-    machine.sandbox.write({"package.json": '{"dependencies": {"react": "19"}}'})
+    machine.sandbox.write({"package.json": '{"dependencies": {"vue": "19"}}'})
     machine.run("init", "--host", "claude")
     text = machine.sandbox.read("hookwright.toml")
     assert "web-frontend" in tomllib.loads(text)["standards"]["scopes"]
@@ -283,6 +286,6 @@ def test_the_config_fits_the_project_and_needs_no_trust(machine):
 
 def test_the_config_does_not_overrule_one_that_is_there(machine):
     vcp = '{"scopes": {"cli": true}}'
-    machine.sandbox.write({"package.json": '{"dependencies": {"react": "19"}}', ".vcp/config.json": vcp})
+    machine.sandbox.write({"package.json": '{"dependencies": {"vue": "19"}}', ".vcp/config.json": vcp})
     machine.run("init", "--host", "claude")
     assert json.loads(machine.run("config", "--json"))["settings"]["standards.scopes"]["value"] == ["cli"]

@@ -15,7 +15,8 @@ def providers() -> None:
     Example: `hookwright providers`
     """
     heading, *rows = capabilities.table()
-    table = Table(*heading, box=box.SIMPLE_HEAD)
+    table = Table(*heading, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.columns[0].no_wrap = True
     for row in rows:
         table.add_row(*row)
     console().print(table, soft_wrap=False)

@@ -11,8 +11,8 @@ from hookwright.model.event import Moment
 _MOMENT_NAMES = {
     Moment.SESSION_START: "start",
     Moment.PROMPT: "prompt",
-    Moment.BEFORE_TOOL: "before a tool",
-    Moment.AFTER_TOOL: "after a tool",
+    Moment.BEFORE_TOOL: "call",
+    Moment.AFTER_TOOL: "result",
     Moment.STOP: "stop",
 }
 
@@ -23,7 +23,7 @@ def _yes(holds: bool, otherwise: str = "no") -> str:
 
 def _when(moments: frozenset[Moment]) -> str:
     names = [name for moment, name in _MOMENT_NAMES.items() if moment in moments]
-    return "always" if len(names) == len(_MOMENT_NAMES) else ", ".join(names)
+    return "all" if len(names) == len(_MOMENT_NAMES) else ", ".join(names)
 
 
 def _fails_closed(host: Host) -> bool:
@@ -33,13 +33,13 @@ def _fails_closed(host: Host) -> bool:
 
 _ROWS: dict[str, Callable[[Host], str]] = {
     "Refuse a call": lambda host: _yes(Moment.BEFORE_TOOL in host.EVENTS.values()),
-    "Put a call to you": lambda host: _yes(host.CAPABILITIES.asks, "refused instead"),
+    "Put a call to you": lambda host: _yes(host.CAPABILITIES.asks, "refuses"),
     "Refuse if we crash": lambda host: _yes(_fails_closed(host)),
     "Clean a result": lambda host: _yes(host.CAPABILITIES.replaces_results),
-    "Put a masked secret back": lambda host: _yes(host.CAPABILITIES.rewrites_input),
-    "Ask for rework at stop": lambda host: _yes(Moment.STOP in host.EVENTS.values()),
-    "Tell the model": lambda host: _when(host.CAPABILITIES.context_at),
-    "Tell you": lambda host: _when(host.CAPABILITIES.notices_at),
+    "Restore a secret": lambda host: _yes(host.CAPABILITIES.rewrites_input),
+    "Ask for rework": lambda host: _yes(Moment.STOP in host.EVENTS.values()),
+    "Tell the model at": lambda host: _when(host.CAPABILITIES.context_at),
+    "Tell you at": lambda host: _when(host.CAPABILITIES.notices_at),
 }
 
 

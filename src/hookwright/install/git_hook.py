@@ -15,7 +15,7 @@ from hookwright.install.spelling import NOT_INSTALLED, Spelling, if_installed, i
 from hookwright.system.paths import exists
 from hookwright.workspace.git import Repository
 
-SCAN = "scan --staged"
+SCAN = "scan --staged --gate"
 
 _BEGIN = b"# Hookwright: refuses secrets and insecure code. `hookwright uninstall` removes this block.\n"
 _END = b"# End of Hookwright.\n"

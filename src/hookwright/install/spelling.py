@@ -6,8 +6,6 @@ import json
 import os
 import re
 import shlex
-import sys
-import sysconfig
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +14,15 @@ from msgspec import Struct
 from hookwright.engine.request import Overrides
 from hookwright.hosts import host_named
 from hookwright.model.event import Moment
-from hookwright.resident.launcher import hook_program
+from hookwright.resident.launcher import hook_program, python_relay
+from hookwright.resident.relay import scripts_folder
 from hookwright.system.options import GLOBAL_OPTIONS, command_in
 
 NAME = "hookwright"
 NOT_INSTALLED = "Hookwright is not on your PATH, so nothing is guarded here. Install it to switch the guard on."
 
 _IF_INSTALLED = f"if command -v {NAME} >/dev/null 2>&1; then"
-_OUR_PROGRAM = re.compile(r"(?:^|[/\\])(?:hookwright(?:-relay)?(?:\.exe)?|hookwright[/\\]resident[/\\]relay\.py)$")
+_OUR_PROGRAM = re.compile(r"(?:^|[/\\])hookwright(?:-relay)?(?:\.exe)?$|^from hookwright\.cli import main\b")
 _ROLES = {"hook": "hook", "hook-run": "hook", "record": "record"}
 
 VCP, WORKFLOWHOOKER, PLUGIN_KIT = "VCP", "WorkflowHooker", "plugin-kit's recorder"
@@ -82,8 +81,8 @@ def _warning(moment: Moment) -> str:
 
 
 def _command_line_program() -> list[str]:
-    script = Path(sysconfig.get_path("scripts"), NAME)
-    return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", NAME]
+    script = Path(scripts_folder(), NAME)
+    return [str(script)] if os.access(script, os.X_OK) else python_relay()
 
 
 def words_of(command: str) -> list[str]:

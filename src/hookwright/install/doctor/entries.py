@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
 
 from hookwright.config.settings import Settings
 from hookwright.hosts import host_named
@@ -51,27 +50,22 @@ def _doubled(installation: Installation) -> Iterator[Problem]:
         yield installation.warning("doubled", message, fix if len(files) > 1 else installation.rewire(doubled[0].site))
 
 
-def missing_program(words: Sequence[str], env: Mapping[str, str]) -> str | None:
-    """Name the file that a command of ours needs and does not find."""
-    program = list(takewhile(lambda word: word not in ("hook", "hook-run") and not word.startswith("--"), words))
-    if not program or "$" in program[0] or "=" in program[0]:  # Only firing it will tell.
-        return None
-    if not shutil.which(os.path.expanduser(program[0]), path=env.get("PATH", os.defpath)):
-        return program[0]
-    return next((word for word in program[1:] if os.path.isabs(word) and not os.path.exists(word)), None)
+def _is_missing(program: str, env: Mapping[str, str]) -> bool:
+    is_plain = program == NAME or os.path.isabs(program)  # Of other shell text, only firing it will tell.
+    return is_plain and not shutil.which(program, path=env.get("PATH", os.defpath))
 
 
 def _program(installation: Installation, site: Site, command: str) -> Iterator[Problem]:
     name, workspace = installation.name(site.file), installation.workspace
-    words = [NAME] if is_portable(command) else words_of(command)
-    if missing := missing_program(words, workspace.env):
-        if missing == NAME:
+    program = NAME if is_portable(command) else words_of(command)[0]
+    if _is_missing(program, workspace.env):
+        if program == NAME:
             fix = "Put it on the PATH with which the agent starts."
             yield installation.fault("not-on-path", f"{name} calls `{NAME}` by name, and it is not on your PATH.", fix)
         else:
-            message = f"{name} runs {missing}, which is missing or not executable."
+            message = f"{name} runs {program}, which is missing or not executable."
             yield installation.fault("missing-program", message, installation.rewire(site))
-    elif os.path.isabs(words[0]) and site in installation.tracked:
+    elif os.path.isabs(program) and site in installation.tracked:
         message = f"git tracks {name}, and it names a path of this machine."
         yield installation.warning("path-in-git", message, installation.rewire(site))
 
@@ -107,6 +101,6 @@ def _timeout(installation: Installation, wired: Wired, moment: Moment, settings:
 def _mod(installation: Installation) -> Iterator[Problem]:
     folders = [site.file.parent.parent for site in installation.documents if site.file.match(claude_plugin.HOOKS)]
     commands = filter(None, map(claude_plugin.mod_command, folders))
-    if all(missing_program(command, installation.workspace.env) not in (None, NAME) for command in commands):
+    if all(program != NAME and _is_missing(program, installation.workspace.env) for program, *_ in commands):
         message = "Our mod is missing or broken, so the output of failed commands is not cleaned."
         yield installation.fault("missing-mod", message, installation.rewire(installation.wired[0].site))

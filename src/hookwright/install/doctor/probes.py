@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 import tempfile
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from hookwright.install.doctor.report import Problem
 from hookwright.install.documents import value_at
 from hookwright.install.spelling import Spelling
 from hookwright.model.event import Moment
+from hookwright.system.folders import REPLAY_STATE
 from hookwright.system.posix import shell_argv
 from hookwright.system.process import Finished, run
 from hookwright.workspace.project import Workspace
@@ -24,7 +24,6 @@ from hookwright.workspace.project import Workspace
 HARMLESS = "echo hello"
 
 _SECONDS = 30
-_STATE_OPTION = re.compile(r"""--state-dir[= ](?:'[^']*'|"[^"]*"|[^\s;'"])+""")
 _SHELL_TOOLS = {"gemini": "run_shell_command"}
 _REFUSAL_EXIT_CODE = 2
 
@@ -39,8 +38,7 @@ def text_to_refuse(settings: Settings) -> str | None:
 def run_aside(command: str, workspace: Workspace, *, cwd: Path, stdin: bytes = b"", **variables: str) -> Finished:
     """Run a command of ours with a scratch state folder, so that it counts as no call and leaves no record."""
     with tempfile.TemporaryDirectory(prefix="hookwright-doctor-") as state:
-        env = {**workspace.env, **variables, "XDG_STATE_HOME": state, "HOOKWRIGHT_SERVER": "off"}
-        command = _STATE_OPTION.sub(lambda _: f"--state-dir {shlex.quote(state)}", command)
+        env = {**workspace.env, **variables, REPLAY_STATE: state, "HOOKWRIGHT_SERVER": "off"}
         return run(shell_argv(command), cwd=cwd, env=env, timeout=_SECONDS, stdin=stdin)
 
 
