@@ -1,4 +1,8 @@
-"""Fuzzes the readers of lock files, plans and the stop gate's state: `python fuzz/locks.py -max_total_time=60`."""
+"""Fuzzes the readers of lock files, plans and the stop gate's state.
+
+uv pip install atheris
+python -m fuzz.locks -max_total_time=120
+"""
 
 import sys
 import tempfile

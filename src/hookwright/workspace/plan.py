@@ -10,7 +10,7 @@ from hookwright.model.limits import MEGABYTE
 from hookwright.system.files import read_regular
 from hookwright.system.text import decode
 
-MAX_PLAN_BYTES = MEGABYTE
+MAX_PLAN_BYTES = MEGABYTE // 4
 
 _EMPTY_BOX = r"\[ \]\s+\S"
 _MAX_NESTING = 100

@@ -85,7 +85,17 @@ def test_look_alikes_are_not(line):
     assert outcome(line) is None
 
 
-@pytest.mark.parametrize("line", ["pytest | tail -5", "pytest || true", "npm test; echo done", "go test ./... &"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pytest | tail -5",
+        "pytest || true",
+        "npm test; echo done",
+        "go test ./... &",
+        "! pytest",
+        "if pytest; then echo fine; fi",
+    ],
+)
 @pytest.mark.parametrize("failed", [False, True])
 def test_the_rest_of_a_line_can_hide_the_status(line, failed):
     assert outcome(line, failed) is Outcome.HIDDEN

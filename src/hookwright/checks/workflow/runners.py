@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A Stop needs `Outcome`, and should not load the shell analyser for it.
     from hookwright.detect.shell.effects import Command
 
 
