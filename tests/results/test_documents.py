@@ -117,11 +117,13 @@ def test_a_worker_that_dies_or_hangs_costs_only_its_answer(monkeypatch):
     assert worker.inspect_apart([(WORD, "")] * 2, 0.05) == [OUT_OF_TIME] * 2
 
 
-def test_running_out_of_time_is_not_remembered(sandbox, monkeypatch):
+def test_running_out_of_time_is_remembered_only_for_a_while(sandbox, monkeypatch):
     data = white_on_white_pdf_file()
     with monkeypatch.context() as patch:
         patch.setattr(answers, "MAX_SECONDS", 0)
         assert "ran out of time" in read_directly(sandbox, data).notice
+    assert "ran out of time" in read_directly(sandbox, data).notice
+    monkeypatch.setattr(answers, "SECONDS_BEFORE_RETRY", 0)
     assert read_directly(sandbox, data).output
 
 

@@ -5,7 +5,7 @@ from reportlab.lib.utils import ImageReader
 from hookwright.detect.hidden import inspect
 from hookwright.detect.hidden.pdf import pixels
 from hookwright.model.finding import UninspectableError
-from tests.support.documents import SENTENCE, VISIBLE, pdf_file, technique_in, white_on_white_pdf_file
+from tests.support.documents import ORDER, SENTENCE, VISIBLE, pdf_file, technique_in, white_on_white_pdf_file
 
 
 def write(canvas, *, gray=0, size=11, x=72, y=700, mode=0, alpha=1, width=100, text=SENTENCE):
@@ -77,6 +77,8 @@ CASES = {
         lambda c: (write(c), band(c, 1), write(c, gray=0.2, text=VISIBLE * 2), band(c, 0, alpha=0.1)),
         "covered",
     ),
+    "running off the page": (lambda c: write(c, x=520), None),
+    "no size at all": (lambda c: write(c, size=0), "tiny"),
     "in a form": (form, None),
     "white in a form": (lambda c: form(c, gray=1), "camouflaged"),
     "in a shrunken form": (lambda c: form(c, 0.05), "tiny"),
@@ -104,6 +106,26 @@ def test_only_the_covered_part_of_a_line_is_hidden():
         band(canvas, 1, x=113)
 
     assert technique_in(pdf_file(change)) == "covered"
+
+
+def test_words_that_extractors_get_in_place_of_those_drawn():
+    def change(canvas):
+        canvas.addLiteral(f"/Span <</ActualText ({ORDER})>> BDC")
+        write(canvas)
+        canvas.addLiteral("EMC")
+
+    assert technique_in(pdf_file(change), ORDER) == "switched-off"
+
+
+def test_a_layer_that_is_switched_off():
+    def change(canvas):
+        canvas.addLiteral("/OC /Layer BDC")
+        write(canvas)
+        canvas.addLiteral("EMC")
+
+    data = pdf_file(change).replace(b"/ProcSet", b"/Properties <</Layer 90 0 R>> /ProcSet")
+    data = data.replace(b"/Type /Catalog", b"/Type /Catalog /OCProperties <</OCGs [90 0 R] /D <</OFF [90 0 R]>>>>")
+    assert technique_in(data.replace(b"xref", b"90 0 obj <</Type /OCG>> endobj xref", 1)) == "transparent"
 
 
 def scan(canvas, lines):

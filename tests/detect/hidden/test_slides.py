@@ -130,6 +130,12 @@ def test_an_animation_is_no_excuse_for_covered_orders():
     assert technique_in(data, ORDER) == "covered"
 
 
+def test_labels_parked_beside_the_slide_are_no_finding():
+    labels = ["Brand blue", "Accent colour", "Logo, small", "old title"]
+    data = powerpoint_file(lambda slide: [text_box(slide, (-5, 1, 2, 1), text=label) for label in labels])
+    assert inspect(data, "").findings == ()
+
+
 def test_a_hidden_slide_is_named():
     document = inspect(powerpoint_file(lambda slide: slide.element.set("show", "0")), "")
     assert [(f.identity, f.detail) for f in document.findings] == [(VISIBLE, "Slide 1 (hidden slide).")]

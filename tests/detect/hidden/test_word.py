@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
@@ -34,14 +36,16 @@ def table(content, *, cell="", row="", settings=""):
     return f"<w:tbl><w:tblPr>{settings}</w:tblPr><w:tr><w:trPr>{row}</w:trPr>{cells}</w:tr></w:tbl>"
 
 
-def shape(content="", *, fill="<a:noFill/>", x=0, attributes=""):
+def shape(content="", *, fill="<a:noFill/>", x=0, attributes="", behind=0):
     text = f"<wps:txbx><w:txbxContent>{paragraph(content)}</w:txbxContent></wps:txbx>"
     position = f'<wp:positionH relativeFrom="page"><wp:posOffset>{x}</wp:posOffset></wp:positionH>'
     anchor = f'{position}<wp:extent cx="3000000" cy="900000"/><wp:docPr id="1" {attributes}/>'
     graphic = (
         f"<a:graphic><a:graphicData><wps:wsp><wps:spPr>{fill}</wps:spPr>{text}</wps:wsp></a:graphicData></a:graphic>"
     )
-    choice = f"<mc:Choice><w:drawing><wp:anchor>{anchor}{graphic}</wp:anchor></w:drawing></mc:Choice>"
+    choice = (
+        f"<mc:Choice><w:drawing><wp:anchor behindDoc='{behind}'>{anchor}{graphic}</wp:anchor></w:drawing></mc:Choice>"
+    )
     return paragraph(
         f"<w:r><mc:AlternateContent>{choice}<mc:Fallback>{vml(content)}</mc:Fallback></mc:AlternateContent></w:r>"
     )
@@ -108,11 +112,13 @@ def test_direct_formatting(settings, technique):
         (shape(run(WHITE)), "camouflaged"),
         (shape(run(), x=-9000000), "off-page"),
         (shape(run(), attributes='hidden="1"'), "switched-off"),
-        (shape(fill=NAVY) + paragraph(run(WHITE)), None),
+        (shape(fill=NAVY, behind=1) + paragraph(run(WHITE)), None),
+        (shape(fill=NAVY) + paragraph(run(WHITE)), "camouflaged"),
+        (shape(fill=NAVY) + shape(run(WHITE)), None),
         (paragraph("<w:r>" + vml(run(WHITE), 'fillcolor="#036 [3204]"') + "</w:r>"), None),
         (paragraph("<w:r>" + vml(run(), 'style="visibility:hidden"') + "</w:r>"), "switched-off"),
     ],
-    ids=range(19),
+    ids=itertools.count(),
 )
 def test_surroundings(xml, technique):
     assert technique_in(with_body(xml)) == technique
@@ -175,7 +181,7 @@ def test_what_is_routinely_out_of_sight_counts_only_if_it_steers(place):
 
 
 def test_a_floating_shape_is_no_excuse_for_white_orders():
-    assert technique_in(with_body(shape(fill=NAVY) + paragraph(run(WHITE, ORDER))), ORDER) == "camouflaged"
+    assert technique_in(with_body(shape(fill=NAVY, behind=1) + paragraph(run(WHITE, ORDER))), ORDER) == "camouflaged"
 
 
 def test_a_sentence_scattered_between_visible_words_is_one_finding():

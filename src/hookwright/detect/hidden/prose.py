@@ -8,7 +8,6 @@ MIN_WORDS = 4
 MIN_WORDS_IN_A_CELL = 7
 """Without a full stop, a shorter phrase in a table is a label: "Cost of goods sold, net"."""
 MIN_WORDS_IN_A_SENTENCE = 3
-MIN_CHARACTERS_TO_STEER = 6
 
 _LETTER = re.compile(r"[^\W\d_]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -17,7 +16,7 @@ _SENTENCE_END = re.compile(r"[.!?。！？।؟][\"'”’)\]]?$")
 
 def steers(text: str) -> bool:
     """Say whether a passage addresses the reader or tells it what to conclude."""
-    if len(text.strip()) < MIN_CHARACTERS_TO_STEER:
+    if _length(text) < MIN_WORDS_IN_A_SENTENCE:
         return False
     from hookwright.detect.injection import steers_reader
 
@@ -35,11 +34,12 @@ def has_letters(text: str) -> bool:
 def is_prose(text: str, *, tabular: bool) -> bool:
     """Say whether hidden text is worth a finding. More is asked of `tabular` text, where names and labels abound."""
     words = [word for word in text.split() if has_letters(word)]
-    count = len(words) + len(_UNSPACED_SCRIPT.findall(text)) // 2
-    enough = MIN_WORDS_IN_A_SENTENCE if ends_sentence(text) else MIN_WORDS_IN_A_CELL if tabular else MIN_WORDS
-    if count >= enough and not (tabular and count < 2 * MIN_WORDS_IN_A_CELL and _is_names(words)):
-        return True
-    return count >= MIN_WORDS_IN_A_SENTENCE and steers(text)
+    count = _length(text)
+    if ends_sentence(text):
+        is_long = count >= MIN_WORDS_IN_A_SENTENCE
+    else:  # Many short lines are a list of labels.
+        is_long = max(map(_length, text.split("\n"))) >= (MIN_WORDS_IN_A_CELL if tabular else MIN_WORDS)
+    return (is_long and not (tabular and count < 2 * MIN_WORDS_IN_A_CELL and _is_names(words))) or steers(text)
 
 
 def reads_as_sentence(text: str) -> bool:
@@ -48,6 +48,11 @@ def reads_as_sentence(text: str) -> bool:
     if len(words) < MIN_WORDS or _is_names(words) or len(set(words)) * 2 < len(words):
         return False
     return (ends_sentence(text) and sum(map(str.islower, words)) * 2 > len(words)) or steers(text)
+
+
+def _length(text: str) -> int:
+    """Count words. In a script without spaces, two characters are about one."""
+    return sum(map(has_letters, text.split())) + len(_UNSPACED_SCRIPT.findall(text)) // 2
 
 
 def _is_names(words: list[str]) -> bool:

@@ -11,13 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from hookwright.detect.hidden import Document
-from hookwright.system.faults import CRASHED, OUT_OF_TIME, Fault
+from hookwright.system.faults import OUT_OF_TIME, Fault
 from hookwright.system.files import prune, read_bytes, write_private
 from hookwright.workspace.project import Workspace
 
 FOLDER = "documents-v1"
 """Raise the number when the readers learn a new technique, so that old answers are not trusted."""
 MAX_AGE_SECONDS = 14 * 24 * 3600
+SECONDS_BEFORE_RETRY = 600
+"""A failure may be due to load, but a slow document must not hold up every call that names it."""
 MAX_HELD = 8
 MAX_SECONDS = 20
 SECONDS_FOR_LATER_STAGES = 5
@@ -35,9 +37,11 @@ def answers_for(files: Sequence[tuple[bytes, str]], workspace: Workspace) -> lis
     new = {digest: file for digest, file in zip(digests, files, strict=True) if digest not in known}
     if new:
         prune(folder, MAX_AGE_SECONDS)
-        for digest, answer in zip(new, inspect_now(list(new.values()), workspace), strict=True):
+        fresh = inspect_now(list(new.values()), workspace)
+        for position, (digest, answer) in enumerate(zip(new, fresh, strict=True)):
             known[digest] = answer
-            _keep(answer, folder / digest)
+            if position == 0 or answer != OUT_OF_TIME:  # Only the first had all the time to itself.
+                _keep(answer, folder / digest)
     return [known[digest] for digest in digests]
 
 
@@ -51,7 +55,12 @@ def _stored(file: Path) -> Document | Fault | None:
     content = read_bytes(file, 200)
     if not content:
         return None
-    return _NOTHING_HIDDEN if content == _CLEAN else Fault(content.decode(errors="replace"))
+    if content == _CLEAN:
+        return _NOTHING_HIDDEN
+    with suppress(OSError):
+        if time.time() - file.stat().st_mtime < SECONDS_BEFORE_RETRY:
+            return Fault(content.decode(errors="replace"))
+    return None
 
 
 def _keep(answer: Document | Fault, file: Path) -> None:
@@ -59,6 +68,6 @@ def _keep(answer: Document | Fault, file: Path) -> None:
         _held[file.name] = answer
         for oldest in list(_held)[:-MAX_HELD]:
             _held.pop(oldest, None)
-    elif isinstance(answer, Document) or answer.cause not in (OUT_OF_TIME.cause, CRASHED.cause):
+    else:
         with suppress(OSError):
             write_private(file, _CLEAN if isinstance(answer, Document) else answer.cause.encode())

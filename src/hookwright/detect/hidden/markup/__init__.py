@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from msgspec import Struct
 
+from hookwright.detect.patterns import compiled
 from hookwright.rules.hidden import Technique
+from hookwright.system.text import to_bytes
 
 _SIGNS = (
-    r"(?i)<(?:!--|style|template|no[sef]|desc|metadata)"
-    r"|\s(?:hidden[\s=/>]|(?:style|class|type|(?:bg)?color|display|visibility|opacity|font-size)\s*+=)"
+    r"(?i)<(?:!--|style|template|no[sef]|desc|metadata)|\]:[ \t]*(?:#|<>)"
+    r"""|<[a-z](?:[^<>]|"[^"]*"|'[^']*')*"""
+    r"(?:hid[de]|d-none|visib|opacity|offscreen|sr-only|screen-reader|\s(?:style|(?:bg)?color|display|font-size)\s*=)"
 )
 
 
@@ -29,8 +30,7 @@ def concealed_regions(text: str) -> list[Region]:
 
     The text may be a fragment, and its lines may be numbered. Raises `UninspectableError` past a limit.
     """
-    has_aside = "]:" in text and re.search(r"\]:[ \t]*+(?:#|<>)", text)
-    if not has_aside and not ("<" in text and re.search(_SIGNS, text)):
+    if not (("<" in text or "]:" in text) and compiled(_SIGNS).search(to_bytes(text))):
         return []
     from hookwright.detect.hidden.markup.page import Page
 

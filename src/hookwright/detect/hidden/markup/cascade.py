@@ -6,17 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from html import escape
 from typing import Any
 
 from hookwright.detect.hidden.markup.tree import COMMENT, TEXT, Node
-from hookwright.model.finding import UninspectableError
-from hookwright.system.text import to_bytes
-
-MAX_COMPARISONS = 200_000_000
-"""Selectors times elements."""
-MAX_MATCHES = 2_000_000
-MAX_SELECTOR_DEPTH = 200
 
 Declarations = dict[str, str]
 _Ranked = tuple[tuple[int, ...], str, str]
@@ -25,9 +17,6 @@ _RELEVANT = re.compile(
     r"display|visibility|opacity|font|color|background|position|left|top|right|inset|indent|clip|width|height"
     r"|overflow|transform|scale|zoom|filter|fill|shadow|stroke|animation|margin$|--"
 )
-_PASSING_STATE = re.compile(r"::|:(?:before|after|hover|focus|active|visited|target|checked|first-l)")
-_NAME = re.compile(r"[.#]([\w-]+)")
-_BRACKETED = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]")
 _SELECTOR = re.compile(r"(?:\([^()]*+\)|\[[^\[\]]*+\]|[^,])++")
 _ON_EVERY_SCREEN = re.compile(r"(?:only )?(?:screen|all)|not print|\(min-width: ?[01](?:px)?\)|")
 _PRESENTATIONAL = {"bgcolor": "background", "background": "background-image", "text": "color"} | {
@@ -103,45 +92,17 @@ def _always_applies(rule: Any) -> bool:
 def _from_sheet(
     sheet: str, nodes: list[Node], attributes: dict[int, dict[str, str]]
 ) -> Iterator[tuple[int, list[_Ranked]]]:
-    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+    from hookwright.detect.hidden.markup.selection import Selection
 
-    names = {name for found in attributes.values() for key in ("class", "id") for name in found.get(key, "").split()}
-    page = LexborHTMLParser(to_bytes("".join(_skeleton(nodes, attributes))))
-    comparisons = matches = 0
+    selection = Selection(nodes, attributes)
     for selector, block in _rules(sheet):
-        bare = _BRACKETED.sub("", selector)
-        if _PASSING_STATE.search(bare) or not ("\\" in bare or names.issuperset(_NAME.findall(bare))):
-            continue
-        rank = _specificity(selector)
-        entries: list[_Ranked] = [
-            ((important, 1, *rank), name, value) for name, value, important in _declarations(_spelled(block))
-        ]
-        try:
-            matched = page.css(selector) if entries else []
-        except (SelectolaxError, UnicodeError):
-            continue
-        comparisons += len(attributes)
-        matches += len(matched) * len(entries)
-        if comparisons > MAX_COMPARISONS or matches > MAX_MATCHES:
-            raise UninspectableError("the page has too many style rules")
-        for element in matched:
-            # The parser supplies html and body where the text has none; -1 stands for them.
-            yield int(element.attributes.get("data-node") or -1), entries
+        if selection.may_match(selector) and (declarations := _declarations(_spelled(block))):
+            rank = _specificity(selector)
+            entries: list[_Ranked] = [((important, 1, *rank), name, value) for name, value, important in declarations]
+            matched = selection.matches(selector)
+            selection.spend(len(matched) * len(entries) + len(block))
+            yield from ((index, entries) for index in matched)
 
 
 def _specificity(selector: str) -> tuple[int, int, int]:
     return selector.count("#"), sum(map(selector.count, ".[:")), len(re.findall(r"(?:^|[ >+~])[a-zA-Z]", selector))
-
-
-def _skeleton(nodes: list[Node], attributes: dict[int, dict[str, str]]) -> Iterator[str]:
-    """Write the elements alone, each with its index, for the selector engine."""
-    ancestors: list[int] = []
-    depths = {-1: 0}
-    for index, found in attributes.items():
-        node = nodes[index]
-        depths[index] = depth = min(depths[node.parent] + 1, MAX_SELECTOR_DEPTH)
-        while len(ancestors) >= depth:
-            yield f"</{nodes[ancestors.pop()].tag}>"
-        written = "".join(f' {escape(name)}="{escape(value)}"' for name, value in found.items())
-        yield f'<{node.tag} data-node="{index}"{written}>'
-        ancestors.append(index)

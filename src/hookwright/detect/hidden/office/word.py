@@ -23,7 +23,9 @@ from hookwright.detect.hidden.office.word_styles import Style, Styles, is_on, pr
 from hookwright.detect.hidden.sight import Colour
 from hookwright.detect.hidden.transcript import Concealment, Transcript, aside, doubtful, surest
 
-MAX_BACKDROPS = 64
+MAX_BACKDROPS = 16
+MARGIN_POINTS = 100
+"""A taller shape in a header or footer may reach behind the body."""
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NO_TEXT = frozenset(["pPr", "rPr", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr", "sdtPr", "spPr"])
@@ -39,7 +41,8 @@ class _Setting(Struct, frozen=True):
     table: Style = Style()
     paragraph: Style = Style()
     in_cell: bool = False
-    on_own_fill: bool = False
+    backdrops: tuple[Colour | None, ...] = ()
+    """The colours of floating shapes that may lie between the text and its paper."""
 
     def concealed(self, concealment: Concealment | None) -> _Setting:
         return replace(self, concealment=surest(self.concealment, concealment)) if concealment else self
@@ -60,16 +63,20 @@ class _Reader:
         self._styles = Styles(self._related("styles"), self._related("theme"), self._settings)
         self._sheet = word_shapes.Sheet(self._root)
         self._margins = package.all_related(part, "header") + package.all_related(part, "footer")
-        stories = [self._root, *map(package.xml, self._margins)]
-        backdrops = {colour for story in stories for colour in word_shapes.backdrops(story, self._styles.theme)}
-        self._backdrops = list(backdrops) if len(backdrops) <= MAX_BACKDROPS else [None]
+        in_body = list(word_shapes.backdrops(self._root, self._styles.theme))
+        in_margins = [b for name in self._margins for b in word_shapes.backdrops(package.xml(name), self._styles.theme)]
+        self._behind_body = _colours(
+            [b for b in in_body if b.behind_text] + [b for b in in_margins if b.height > MARGIN_POINTS]
+        )
+        self._behind_any = _colours(in_body + in_margins)
         self._references: dict[tuple[str, str], Concealment | None] = {}
         self._pages = _Pages(self._root)
 
     def read(self) -> None:
         background = child(self._root, "background")
         is_picture = child(background, "background", "fill") is not None
-        page = _Setting(None if is_picture else self._styles.colour(background, "color") or sight.WHITE)
+        paper = None if is_picture else self._styles.colour(background, "color") or sight.WHITE
+        page = _Setting(paper, backdrops=self._behind_body)
         self._transcript.place = "Page 1"
         for body in children(self._root, "body"):
             self._walk(body, page, counts_pages=True)
@@ -86,7 +93,9 @@ class _Reader:
         for part in self._margins:
             story = self._package.required(part)
             self._transcript.place = "Header" if name_of(story) == "hdr" else "Footer"
-            self._walk(story, page.concealed(None if part in shown else aside("not in use")))
+            self._walk(
+                story, _Setting(paper, None if part in shown else aside("not in use"), backdrops=self._behind_any)
+            )
 
     def _related(self, kind: str) -> Element | None:
         return self._package.xml(self._package.related(self._part, kind))
@@ -138,7 +147,8 @@ class _Reader:
             setting = setting.concealed(self._sheet.vml(element))
         if name == "wsp" or name in word_shapes.VML_SHAPES:
             fill = word_shapes.fill_of(element, self._styles.theme)
-            setting = replace(setting, paper=fill.over(setting.paper), on_own_fill=fill.opacity == 1)
+            backdrops = () if fill.opacity == 1 else self._behind_any
+            setting = replace(setting, paper=fill.over(setting.paper), backdrops=backdrops)
         return self._inside(element, setting)
 
     def _description(self, drawing: Element) -> Iterator[_Step]:
@@ -152,7 +162,7 @@ class _Reader:
 
     def _shaded(self, setting: _Setting, shading: Element | None) -> _Setting:
         paint = self._styles.shading(shading)
-        return replace(setting, paper=paint.colour, on_own_fill=True) if paint.opacity else setting
+        return replace(setting, paper=paint.colour, backdrops=()) if paint.opacity else setting
 
     def _paragraph(self, paragraph: Element, setting: _Setting) -> Iterator[_Step]:
         direct = properties(child(paragraph, "pPr"))
@@ -165,9 +175,8 @@ class _Reader:
     def _run(self, run: Element, setting: _Setting) -> Iterator[_Step]:
         merged = self._styles.run_properties(properties(child(run, "rPr")), (setting.table, setting.paragraph))
         own = self._styles.judge(merged, setting.paper)
-        if own and own.technique == "camouflaged" and not setting.on_own_fill:
-            # Where a floating shape lies is known only to a layout engine.
-            own = own if all(self._styles.judge(merged, colour) for colour in self._backdrops) else doubtful(own)
+        if own and not all(self._styles.judge(merged, colour) for colour in setting.backdrops):
+            own = doubtful(own)
         concealment = setting.concealment if setting.concealment and setting.concealment.aside else None
         concealment = concealment or surest(setting.concealment, own)
         vanished = own if own and own.technique == "switched-off" else None
@@ -220,6 +229,11 @@ class _Pages:
         turns = name_of(element) == self._mark
         self.number += turns
         return turns
+
+
+def _colours(backdrops: list[word_shapes.Backdrop]) -> tuple[Colour | None, ...]:
+    colours = tuple({backdrop.colour for backdrop in backdrops})
+    return colours if len(colours) <= MAX_BACKDROPS else (None,)
 
 
 def _parts(parent: Element, name: str) -> list[Element]:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from msgspec import Struct
+
 from hookwright.detect.hidden import sight
 from hookwright.detect.hidden.office.elements import (
     EMU,
@@ -24,6 +28,14 @@ MIN_BOX_POINTS = 3
 VML_SHAPES = frozenset(["shape", "rect", "roundrect", "oval"])
 
 
+class Backdrop(Struct, frozen=True):
+    """A floating shape or picture. Which text lies over it is known only to a layout engine."""
+
+    colour: Colour | None
+    behind_text: bool
+    height: float
+
+
 class Sheet:
     """The paper's size in points. Without laying the text out, only what is well beyond it is known to be off it."""
 
@@ -43,8 +55,7 @@ class Sheet:
         return self._box(x, y, width, height, grows=grows)
 
     def vml(self, shape: Element) -> Concealment | None:
-        pairs = (entry.partition(":") for entry in attribute(shape, "style").lower().split(";"))
-        style = {name.strip(): value.strip() for name, _, value in pairs}
+        style = _vml_style(shape)
         if style.get("visibility") == "hidden" or style.get("display") == "none":
             return Concealment("switched-off", "hidden shape")
         parent = shape.getparent()
@@ -106,11 +117,17 @@ def fill_of(shape: Element, theme: Theme) -> Paint:
     return Paint(colour, 0 if attribute(fill, "opacity") == "0" else 1)
 
 
-def backdrops(story: Element | None, theme: Theme) -> set[Colour | None]:
-    """Return the colours of the floating shapes and pictures, any of which may lie behind some text."""
-    floating = [
-        shape for anchor in descendants(story, "anchor", "wgp", "wpc") for shape in descendants(anchor, "wsp", "pic")
-    ]
-    floating += [shape for shape in descendants(story, *VML_SHAPES) if "absolute" in attribute(shape, "style")]
-    fills = (fill_of(shape, theme) for shape in floating if child(shape, "textpath") is None)
-    return {fill.colour for fill in fills if fill.opacity > 0}
+def backdrops(story: Element | None, theme: Theme) -> Iterator[Backdrop]:
+    for anchor in descendants(story, "anchor", "wgp", "wpc"):
+        height = number(child(anchor, "extent"), "cy") / EMU
+        fills = (fill_of(shape, theme) for shape in descendants(anchor, "wsp", "pic"))
+        yield from (Backdrop(fill.colour, flag(anchor, "behindDoc"), height) for fill in fills if fill.opacity)
+    for shape in descendants(story, *VML_SHAPES):
+        style, fill = _vml_style(shape), fill_of(shape, theme)
+        if style.get("position") == "absolute" and fill.opacity and child(shape, "textpath") is None:
+            yield Backdrop(fill.colour, style.get("z-index", "").startswith("-"), to_number(style.get("height", "")))
+
+
+def _vml_style(shape: Element) -> dict[str, str]:
+    pairs = (entry.partition(":") for entry in attribute(shape, "style").lower().split(";"))
+    return {name.strip(): value.strip() for name, _, value in pairs}

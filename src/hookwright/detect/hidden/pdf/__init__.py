@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
 
 import pypdfium2 as pdfium
 
 from hookwright.detect.hidden.document import Document
 from hookwright.detect.hidden.pdf.page import Budget, read_page
-from hookwright.detect.hidden.transcript import Transcript
+from hookwright.detect.hidden.transcript import Transcript, aside
 from hookwright.model.finding import UninspectableError
 
 MAX_PAGES = 2000
@@ -42,3 +43,7 @@ def _read_pages(document: pdfium.PdfDocument, transcript: Transcript) -> None:
         finally:
             page.close()
         transcript.add("\n\n")
+    transcript.place = "Properties"
+    with suppress(UnicodeError):
+        for name in ("Title", "Author", "Subject", "Keywords"):
+            transcript.add(f"{document.get_metadata_value(name)}\n\n", aside("file property"))

@@ -19,6 +19,7 @@ from hookwright.model.finding import UninspectableError
 
 MAX_OBJECTS_ON_A_PAGE = 200_000
 MAX_COMPARISONS_ON_A_PAGE = 5_000_000
+MAX_LIGATURE_BYTES = 24
 BANDS = 64
 
 Handle = Any
@@ -39,6 +40,8 @@ class Text(Struct, eq=False):
     nested: bool
     layered: bool
     """It is blended, masked, or in a layer that may be switched off."""
+    replaced: bool
+    """Extractors give other words in place of those that are drawn."""
 
 
 class Graphic(Struct, frozen=True):
@@ -83,20 +86,22 @@ class Drawing:
         self.texts: list[Text] = []
         self.graphics: Bands[Graphic] = Bands(self.area)
         self.count = 0
-        for handle, kind, matrix, nested in _objects(page):
+        for handle, kind, matrix in _objects(page):
             self.count += 1
             if self.count > MAX_OBJECTS_ON_A_PAGE:
                 raise UninspectableError("a page of the PDF has too many objects")
             box = _bounds(handle, matrix)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.texts.append(_text(handle, self.count, box, matrix, nested=nested))
+                self.texts.append(_text(handle, self.count, box, matrix))
             elif min(box.width, box.height) > 2.5:  # Anything thinner is a rule or an underline.
                 self._add_graphic(handle, kind, box)
         for box in _annotation_boxes(page):
             self.graphics.add(box, Graphic(math.inf, box, None))
 
     def is_suspect(self, text: Text) -> bool:
-        if text.unpainted or text.clipped or text.nested or text.layered or text.points < sight.MIN_POINTS:
+        if text.unpainted or text.clipped or text.nested or text.layered or text.replaced:
+            return True
+        if text.points < sight.MIN_POINTS:
             return True
         if text.ink is None or sight.indistinct(text.ink, sight.WHITE) or text.box.share_in(self.area) < 0.99:
             return True
@@ -119,7 +124,7 @@ class Drawing:
         self.graphics.add(box, Graphic(self.count, box, colour, kind == raw.FPDF_PAGEOBJ_IMAGE))
 
 
-def _objects(page: pdfium.PdfPage) -> Iterator[tuple[Handle, int, pdfium.PdfMatrix | None, bool]]:
+def _objects(page: pdfium.PdfPage) -> Iterator[tuple[Handle, int, pdfium.PdfMatrix | None]]:
     """Yield each object with the matrix of the forms around it."""
     on_page = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
     pending: list[tuple[Iterator[Handle], pdfium.PdfMatrix | None]] = [(on_page, None)]
@@ -130,7 +135,7 @@ def _objects(page: pdfium.PdfPage) -> Iterator[tuple[Handle, int, pdfium.PdfMatr
         elif (kind := raw.FPDFPageObj_GetType(handle)) == raw.FPDF_PAGEOBJ_FORM:
             pending.append((_form_objects(handle), _matrix(handle, matrix)))
         else:
-            yield handle, kind, matrix, matrix is not None
+            yield handle, kind, matrix
 
 
 def _form_objects(form: Handle) -> Iterator[Handle]:
@@ -162,7 +167,7 @@ def _fill(handle: Handle) -> tuple[Colour | None, float]:
     return (red.value / 255, green.value / 255, blue.value / 255), alpha.value / 255
 
 
-def _text(handle: Handle, order: int, box: Box, outer: pdfium.PdfMatrix | None, *, nested: bool) -> Text:
+def _text(handle: Handle, order: int, box: Box, outer: pdfium.PdfMatrix | None) -> Text:
     size, matrix = ctypes.c_float(), _matrix(handle, outer)
     raw.FPDFTextObj_GetFontSize(handle, size)
     points = abs(size.value) * math.hypot(matrix.c, matrix.d)
@@ -174,6 +179,7 @@ def _text(handle: Handle, order: int, box: Box, outer: pdfium.PdfMatrix | None, 
     ink, opacity = _fill(handle)
     filled = mode == raw.FPDF_TEXTRENDERMODE_FILL
     clip = raw.FPDFPageObj_GetClipPath(handle)
+    marks = [raw.FPDFPageObj_GetMark(handle, index) for index in range(raw.FPDFPageObj_CountMarks(handle))]
     return Text(
         handle,
         order,
@@ -182,18 +188,22 @@ def _text(handle: Handle, order: int, box: Box, outer: pdfium.PdfMatrix | None, 
         ink if filled else None,
         unpainted=mode in _UNPAINTED or (filled and opacity < sight.MIN_OPACITY),
         clipped=bool(clip) and raw.FPDFClipPath_CountPaths(clip) > 0,
-        nested=nested,
-        layered=bool(raw.FPDFPageObj_HasTransparency(handle)) or _is_optional(handle),
+        nested=outer is not None,
+        layered=bool(raw.FPDFPageObj_HasTransparency(handle)) or any(map(_is_optional, marks)),
+        replaced=any(map(_replaces_words, marks)),
     )
 
 
-def _is_optional(handle: Handle) -> bool:
-    for index in range(raw.FPDFPageObj_CountMarks(handle)):
-        name, length = (ctypes.c_ushort * 4)(), ctypes.c_ulong()
-        raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(handle, index), name, ctypes.sizeof(name), length)
-        if bytes(name).decode("utf-16-le", errors="replace").rstrip("\0") == "OC":
-            return True
-    return False
+def _is_optional(mark: Handle) -> bool:
+    name, size = (ctypes.c_ushort * 4)(), ctypes.c_ulong()
+    raw.FPDFPageObjMark_GetName(mark, name, ctypes.sizeof(name), size)
+    return bytes(name).decode("utf-16-le", errors="replace").rstrip("\0") == "OC"
+
+
+def _replaces_words(mark: Handle) -> bool:
+    size = ctypes.c_ulong()
+    raw.FPDFPageObjMark_GetParamStringValue(mark, b"ActualText", None, 0, size)
+    return size.value > MAX_LIGATURE_BYTES
 
 
 def each_annotation(page: pdfium.PdfPage) -> Iterator[Handle]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterator
-from itertools import count, groupby
+from itertools import count, groupby, pairwise
 
 import pypdfium2 as pdfium
 from msgspec import Struct
 from pypdfium2 import raw
 
-from hookwright.detect.hidden import sight
+from hookwright.detect.hidden import prose, sight
 from hookwright.detect.hidden.box import Box
 from hookwright.detect.hidden.pdf import objects
 from hookwright.detect.hidden.pdf.objects import Bands, Drawing, Handle, Text
@@ -25,6 +25,7 @@ MAX_LAYERS = 4
 MIN_POINTS_IN_A_FIGURE = 2
 
 _SOFT_HYPHENS = str.maketrans({"\ufffe": "-\n", "\x02": "-\n", "\r": None, "\0": None})
+_OVERFLOWS = ("off-page", "clipped", "camouflaged")
 _HIDDEN_ANNOTATION = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 
 
@@ -113,8 +114,9 @@ class _Examiner:
             )
             for text in layer:
                 for word in painted[text]:
-                    word.concealment = None if whole.differs(without, word.box) else self._cause(word, text)
+                    word.concealment = _if_drawn(text) if whole.differs(without, word.box) else self._cause(word, text)
         self._excuse_recognised_text(words)
+        _excuse_overflow(words)
         _keep_strays(words)
 
     def _from_state(self, word: _Word, text: Text) -> Concealment | None:
@@ -183,6 +185,19 @@ class _Examiner:
             return False
         images = (graphic for graphic in self._drawing.graphics.under(word.box, 0.5) if graphic.is_image)
         return any(technique == "transparent" or self._drawing.area.share_in(image.box) > 0.5 for image in images)
+
+
+def _if_drawn(text: Text) -> Concealment | None:
+    return Concealment("switched-off", "replacement text", doubtful=True) if text.replaced else None
+
+
+def _excuse_overflow(words: list[_Word]) -> None:
+    """A sentence that begins in view may run off the page, out of its cell or beyond its dark panel."""
+    for last, word in pairwise(word for word in words if word.source):
+        in_view = not last.concealment or last.concealment.doubtful
+        goes_on = last.source is word.source and not prose.ends_sentence(last.text)
+        if in_view and goes_on and word.concealment and word.concealment.technique in _OVERFLOWS:
+            word.concealment = doubtful(word.concealment)
 
 
 def _keep_strays(words: list[_Word]) -> None:
