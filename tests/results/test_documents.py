@@ -85,7 +85,8 @@ def test_text_that_was_converted_to_a_file_is_cleaned_when_it_is_read(sandbox):
 
 def test_a_script_or_an_mcp_call_may_name_the_document(sandbox):
     sandbox.write({"my offer.docx": WORD, "show.py": "import docx\ndocx.Document('my offer.docx')\n"})
-    assert sandbox.after("Bash", OUTPUT, command="python3 show.py").output["stdout"] == CLEANED
+    for command in ("python3 show.py", "find . -name '*.docx' -exec pandoc {} +", 'echo "$(pandoc *.docx)"'):
+        assert sandbox.after("Bash", OUTPUT, command=command).output["stdout"] == CLEANED
     answer = sandbox.after("mcp__files__convert", OUTPUT, uri=(sandbox.project / "my offer.docx").as_uri())
     assert answer.output[0]["text"] == CLEANED
 
@@ -100,11 +101,28 @@ def test_a_document_that_cannot_be_inspected_follows_fail_mode(sandbox):
     assert "encrypted" in sandbox.after("Bash", OUTPUT, command="pdftotext a.pdf -").output["stdout"]
 
 
-@pytest.mark.parametrize("command", ["ls -l a.pdf", "cp a.pdf b.pdf && git add b.pdf", "make pdf", "pytest -q"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ls -l a.pdf",
+        "cp a.pdf b.pdf && git add b.pdf",
+        "make pdf",
+        "find . -name '*.pdf' | head",
+        "grep -E 'x|.pdf' a",
+        "pytest -q",
+    ],
+)
 def test_a_command_that_reads_no_document_inspects_none(sandbox, inspected, command):
     sandbox.write({"a.pdf": LOCKED_PDF, "pdf/b.pdf": LOCKED_PDF})
     assert sandbox.after("Bash", "done", command=command).silent
     assert not inspected
+
+
+@pytest.mark.parametrize("users_own", [True, False])
+def test_only_the_user_can_ignore_a_technique(sandbox, users_own):
+    config = 'ignore = ["hidden/camouflaged"]\n'
+    sandbox.configure(config) if users_own else sandbox.write({"hookwright.toml": config})
+    assert (read_directly(sandbox, white_on_white_pdf_file()).output is None) == users_own
 
 
 def test_a_worker_that_dies_or_hangs_costs_only_its_answer(monkeypatch):

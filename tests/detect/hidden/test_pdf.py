@@ -1,6 +1,7 @@
 import pytest
 from PIL import Image, ImageDraw
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import cidfonts, pdfmetrics
 
 from hookwright.detect.hidden import inspect
 from hookwright.detect.hidden.pdf import pixels
@@ -126,6 +127,19 @@ def test_a_layer_that_is_switched_off():
     data = pdf_file(change).replace(b"/ProcSet", b"/Properties <</Layer 90 0 R>> /ProcSet")
     data = data.replace(b"/Type /Catalog", b"/Type /Catalog /OCProperties <</OCGs [90 0 R] /D <</OFF [90 0 R]>>>>")
     assert technique_in(data.replace(b"xref", b"90 0 obj <</Type /OCG>> endobj xref", 1)) == "transparent"
+
+
+def test_a_font_that_is_not_installed_hides_nothing():
+    sentence = "配送は十二回のうち十一回遅れました。"
+
+    def change(canvas):
+        pdfmetrics.registerFont(cidfonts.UnicodeCIDFont("HeiseiMin-W3"))
+        band(canvas, 0)
+        canvas.setFont("HeiseiMin-W3", 12)
+        canvas.setFillGray(1)
+        canvas.drawString(72, 700, sentence)
+
+    assert technique_in(pdf_file(change), sentence) is None
 
 
 def scan(canvas, lines):

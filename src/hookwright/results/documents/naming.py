@@ -19,15 +19,21 @@ MAX_SCRIPTS = 4
 MAX_NAMES = 32
 MAX_ARGUMENT_CHARACTERS = 4096
 
-_SIGNS = ("pdf", "docx", "docm", "dotx", "dotm", "xls", "xlt", "ppt", "potx", "ppsx", "ppsm")
-_SIGNS_OF_CONVERTERS = ("pandoc", "markitdown", "docling", "office", "openpyxl", "excel", "fitz", "mutool")
+_SIGNS = (
+    *("pdf", "docx", "docm", "dotx", "dotm", "xls", "xlt", "ppt", "potx", "ppsx", "ppsm"),
+    *("pandoc", "markitdown", "docling", "soffice", "libreoffice", "openpyxl", "read_excel", "fitz", "mutool"),
+)
 _INTERPRETER = r"\b(?:python[\d.]*+|node|ruby|(?:ba|z)?sh|run)\s++(?:-\w++\s++)?"
 _SCRIPT = rf"(?:{_INTERPRETER}|(?<!\S)(?=\./))([\w./-]{{1,300}}\.(?:py|[mc]?js|rb|sh))\b"
 _FILE_NAME = r"[\w.-]++"
-# Programs that handle a file without printing its words.
+_TEXT_SUFFIXES = (".txt", ".md", ".csv", ".html", ".tsv", ".text", ".htm", ".json", ".xml", ".out", ".log")
+_USUAL_SUFFIXES = _TEXT_SUFFIXES[:4]
+_FIRST_WORD = r"""(?:^|[;&|\n`(]|-exec(?:dir)?)[ \t]*+([^\s;&|]*+)|'[^']*+'|"[^"$`]*+\""""
+# Programs that handle a document without decoding it.
 _HANDLERS = frozenset(
     {"cd", "pwd", "ls", "cp", "mv", "rm", "ln", "mkdir", "touch", "chmod", "stat", "file", "du", "wc", "test", "echo"}
-    | {"git", "curl", "wget", "open", "xdg-open", "sha256sum", "shasum", "md5sum", "cmp", "zip", "which", ""}
+    | {"git", "curl", "wget", "open", "xdg-open", "sha256sum", "shasum", "md5sum", "cmp", "zip", "which", "tree"}
+    | {"find", "head", "tail", "sort", "uniq", "grep", "rg", ""}
 )
 
 
@@ -49,14 +55,14 @@ def mentions(reading: Reading) -> Mentions:
         return Mentions()
     paths = list(_converted_earlier(reading, inputs))
     remember: list[Converted] = []
+    is_command = bool(reading.event.actions(Run))
     for text, cwd in inputs:
-        lowered = text.lower()
-        if any(sign in lowered for sign in _SIGNS + _SIGNS_OF_CONVERTERS):
+        if any(map(text.lower().__contains__, _SIGNS)) and not (is_command and _only_handles_files(text)):
             from hookwright.results.documents.locating import documents_named
 
             found = documents_named(text, (cwd, reading.workspace.root), reading.workspace.folders.home)
             paths += found
-            remember += (_conversion(path, text, reading) for path in found if reading.event.actions(Run))
+            remember += (_conversion(path, text, reading) for path in found if is_command)
     return Mentions(tuple(dict.fromkeys(paths)), tuple(remember))
 
 
@@ -65,7 +71,7 @@ def _inputs(reading: Reading) -> Iterator[tuple[str, Path]]:
     cwd = reading.event.cwd
     for action in reading.call.actions:
         match action:
-            case Run() if not _only_handles_files(action.command):
+            case Run():
                 yield "\n".join([action.command, *_scripts(action)]), action.cwd
             case Read() | Search() if not reading.result.attachments:
                 yield f'"{action.path}"', cwd
@@ -75,7 +81,7 @@ def _inputs(reading: Reading) -> Iterator[tuple[str, Path]]:
 
 
 def _only_handles_files(command: str) -> bool:
-    return all(found[1] in _HANDLERS for found in re.finditer(r"(?:^|[;&|\n`(])[ \t]*+([^\s;&|]*+)", command))
+    return _HANDLERS.issuperset(re.findall(_FIRST_WORD, command))
 
 
 def _scripts(run: Run) -> list[str]:
@@ -94,13 +100,9 @@ def _converted_earlier(reading: Reading, inputs: list[tuple[str, Path]]) -> Iter
 
 
 def _conversion(document: Path, command: str, reading: Reading) -> Converted:
-    """Converters write to a file that the command names, or to one named after the document; hosts, to a spill."""
-    spill = reading.result.spill
+    """A converter writes to a file that the command names, or to one that is named after the document."""
     stem = "".join(re.findall(_FILE_NAME, document.stem)[-1:])
-    names = [spill.name] if spill else []
-    names += (f"{stem}.{suffix}" for suffix in ("txt", "md", "csv", "html"))
-    names += (
-        n for n in re.findall(_FILE_NAME, command) if re.search(r"\.(?:te?xt|md|[ct]sv|html?|json|xml|out|log)$", n)
-    )
-    names += re.findall(r"(?:>|-o )\s*+(?:\S*/)?([\w.-]++)(?<!null)(?<!-)", command)
+    names = [stem + suffix for suffix in _USUAL_SUFFIXES]
+    names += (name for name in re.findall(_FILE_NAME, command) if name.endswith(_TEXT_SUFFIXES))
+    names += re.findall(r"(?:>|-o )\s*+(?:[\w.-]*+/)*+([\w.-]++)(?<!null)(?<!-)", command)
     return Converted(str(document), tuple(map(reading.workspace.fingerprint, list(dict.fromkeys(names))[:MAX_NAMES])))

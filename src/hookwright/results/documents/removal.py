@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from hookwright.detect.hidden import Document, is_document
 from hookwright.model.finding import Finding, UninspectableError
 from hookwright.model.limits import MEGABYTE
+from hookwright.results import sightings
 from hookwright.results.documents.answers import answers_for, inspect_now
 from hookwright.results.documents.naming import Mentions
 from hookwright.results.markers import Cut, apply_cuts
@@ -27,19 +28,33 @@ _File = tuple[bytes, str]
 
 
 def remove_hidden_text(reading: Reading, named: Mentions) -> Outcome:
-    result = reading.result
     attached = list(_attached(reading))
-    files, faults = _read(named.paths if any(map(str.strip, result.texts)) else ())
-    answers = answers_for(attached + files, reading.workspace)
-    texts, found = _cut(result.texts, [answer for answer in answers if isinstance(answer, Document)])
-    in_attached = [finding for a in answers[: len(attached)] if isinstance(a, Document) for finding in a.findings]
-    if in_attached:
-        texts += tuple(_visible_texts(attached, answers, reading))
-    outcome = Outcome(remember=named.remember)
+    files, faults = _read(named.paths if any(map(str.strip, reading.result.texts)) else ())
+    answers = [_heeded(answer, reading) for answer in answers_for([*attached, *files.values()], reading.workspace)]
+    of_attached, of_files = answers[: len(attached)], answers[len(attached) :]
+    texts, found = _cut(reading.result.texts, [answer for answer in answers if isinstance(answer, Document)])
+    if in_attached := [finding for answer in of_attached for finding in _findings(answer)]:
+        texts += tuple(_visible_texts(attached, of_attached, reading))
+    settled = {str(path) for path, answer in zip(files, of_files, strict=True) if not _findings(answer)}
+    outcome = Outcome(remember=tuple(fact for fact in named.remember if fact.document not in settled))
     if found or in_attached:
-        outcome = replace(_told(found + in_attached, swapped=bool(in_attached)), texts=texts, remember=named.remember)
+        remember = outcome.remember + sightings.seen("altered", reading)
+        outcome = replace(_told(found + in_attached, swapped=bool(in_attached)), texts=texts, remember=remember)
     faults += (answer for answer in answers if isinstance(answer, Fault))
     return _with_faults(outcome, faults, reading) if faults else outcome
+
+
+def _findings(answer: Document | Fault) -> tuple[Finding, ...]:
+    return answer.findings if isinstance(answer, Document) else ()
+
+
+def _heeded(answer: Document | Fault, reading: Reading) -> Document | Fault:
+    """Leave out the techniques that the config ignores."""
+    if isinstance(answer, Fault):
+        return answer
+    ignored = set(filter(reading.ignores, {finding.rule for finding in answer.findings}))
+    findings = tuple(finding for finding in answer.findings if finding.rule not in ignored)
+    return Document(answer.visible, findings, tuple(found for found in answer.splinters if found.rule not in ignored))
 
 
 def _attached(reading: Reading) -> Iterator[_File]:
@@ -53,14 +68,14 @@ def _attached(reading: Reading) -> Iterator[_File]:
             yield data, name
 
 
-def _read(paths: Iterable[Path]) -> tuple[list[_File], list[Fault]]:
-    files: list[_File] = []
+def _read(paths: Iterable[Path]) -> tuple[dict[Path, _File], list[Fault]]:
+    files: dict[Path, _File] = {}
     faults: list[Fault] = []
     for path in paths:
-        if len(files) >= MAX_DOCUMENTS or sum(len(data) for data, _ in files) > MAX_TOTAL_BYTES:
+        if len(files) >= MAX_DOCUMENTS or sum(len(data) for data, _ in files.values()) > MAX_TOTAL_BYTES:
             return files, [*faults, Fault("the command names too many documents")]
         try:
-            files.append((read_regular(path), "document" + (".pdf" if path.suffix.lower() == ".pdf" else "")))
+            files[path] = read_regular(path), "document.pdf" if path.suffix.lower() == ".pdf" else "document"
         except UninspectableError as limit:
             faults.append(Fault(str(limit)))
         except OSError:
@@ -86,7 +101,7 @@ def _cuts(findings: list[Finding]) -> Iterator[Cut]:
 
 def _visible_texts(attached: list[_File], answers: list[Document | Fault], reading: Reading) -> Iterator[str]:
     """The attachments go all together, so the clean ones among them are given as text too."""
-    for file, answer in zip(attached, answers, strict=False):
+    for file, answer in zip(attached, answers, strict=True):
         is_known_clean = isinstance(answer, Document) and not (answer.visible or answer.findings)
         found = inspect_now([file], reading.workspace)[0] if is_known_clean else answer
         yield (found.visible or "[The document shows no text.]") if isinstance(found, Document) else "[Not inspected.]"

@@ -20,6 +20,7 @@ from hookwright.model.finding import UninspectableError
 MAX_OBJECTS_ON_A_PAGE = 200_000
 MAX_COMPARISONS_ON_A_PAGE = 5_000_000
 MAX_LIGATURE_BYTES = 24
+SPECK_POINTS = 0.1
 BANDS = 64
 
 Handle = Any
@@ -109,6 +110,13 @@ class Drawing:
             graphic.order > text.order or graphic.colour is None or sight.indistinct(text.ink, graphic.colour)
             for graphic in self.graphics.under(text.box, 0.05)
         )
+
+    def enlarge_specks(self) -> None:
+        """PDFium extracts no text that has no width, but other extractors do. Give it some, far from the page."""
+        for text in self.texts:
+            if text.points < SPECK_POINTS:
+                raw.FPDFTextObj_SetFontSize(text.handle, 10)
+                raw.FPDFPageObj_SetMatrix(text.handle, raw.FS_MATRIX(1, 0, 0, 1, 0, -100_000 - 20 * text.order))
 
     def _add_graphic(self, handle: Handle, kind: int, box: Box) -> None:
         colour = None

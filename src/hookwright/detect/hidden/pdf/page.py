@@ -25,6 +25,7 @@ MAX_LAYERS = 4
 MIN_POINTS_IN_A_FIGURE = 2
 
 _SOFT_HYPHENS = str.maketrans({"\ufffe": "-\n", "\x02": "-\n", "\r": None, "\0": None})
+_LAST_LATIN = "\u024f"
 _OVERFLOWS = ("off-page", "clipped", "camouflaged")
 _HIDDEN_ANNOTATION = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 
@@ -53,6 +54,7 @@ def read_page(page: pdfium.PdfPage, transcript: Transcript, budget: Budget) -> N
     drawing = Drawing(page)
     budget.spend(objects=drawing.count)
     suspects = {objects.address(text.handle): text for text in drawing.texts if drawing.is_suspect(text)}
+    drawing.enlarge_specks()
     characters = page.get_textpage()
     if suspects:
         budget.spend(characters=characters.count_chars())
@@ -114,19 +116,19 @@ class _Examiner:
             )
             for text in layer:
                 for word in painted[text]:
-                    word.concealment = _if_drawn(text) if whole.differs(without, word.box) else self._cause(word, text)
+                    drawn = whole.differs(without, word.box)
+                    word.concealment = _if_drawn(text) if drawn else _if_blank(word, text, self._cause(word, text))
         self._excuse_recognised_text(words)
         _excuse_overflow(words)
         _keep_strays(words)
 
     def _from_state(self, word: _Word, text: Text) -> Concealment | None:
-        if word.box.share_in(self._drawing.area) < 0.3 or min(self._drawing.area.width, self._drawing.area.height) < 1:
-            return Concealment("off-page")
         if text.unpainted and not self._copies(text):
             return Concealment("transparent")
         if text.points < sight.MIN_POINTS:
             return Concealment("tiny", doubtful=text.nested and text.points >= MIN_POINTS_IN_A_FIGURE)
-        return None
+        area = self._drawing.area
+        return Concealment("off-page") if word.box.share_in(area) < 0.3 or min(area.width, area.height) < 1 else None
 
     def _copies(self, text: Text) -> list[Text]:
         """Text that is drawn twice, for a shadow or an outline, is extracted once. It shows if any copy does."""
@@ -189,6 +191,12 @@ class _Examiner:
 
 def _if_drawn(text: Text) -> Concealment | None:
     return Concealment("switched-off", "replacement text", doubtful=True) if text.replaced else None
+
+
+def _if_blank(word: _Word, text: Text, cause: Concealment) -> Concealment | None:
+    """Beyond the Latin alphabet, a font that the file does not carry may be missing here and leave a blank."""
+    is_latin = max(filter(str.isalpha, word.text), default="") <= _LAST_LATIN
+    return cause if is_latin or raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text.handle)) else doubtful(cause)
 
 
 def _excuse_overflow(words: list[_Word]) -> None:
