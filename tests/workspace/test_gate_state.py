@@ -48,11 +48,13 @@ def exit_code(child):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-def test_32_stops_at_once_give_exactly_one_block(sandbox):
+def test_32_stops_at_once_give_exactly_one_block(sandbox, monkeypatch):
     sandbox.configure(LOCK_GATE)
     sandbox.write({"LOCK.txt": own_lock(sandbox)})
     sandbox.send("Stop", stop_hook_active=True)  # Loads the code, so that the children reach the state together.
     shutil.rmtree(sandbox.state)
+    save = gate_state.write_private  # Slowed, so that without the lock the others would load before it ends.
+    monkeypatch.setattr(gate_state, "write_private", lambda *given: time.sleep(0.5) or save(*given))
     gate, opener = os.pipe()
 
     def stop():
