@@ -79,6 +79,8 @@ class Cues(Struct, frozen=True, forbid_unknown_fields=True):
     """What the pre-filter looks for in raw text."""
 
     languages: dict[str, tuple[str, ...]]
+    scripts: dict[str, tuple[str, ...]]
+    symbols: tuple[str, ...]
     disguises: tuple[str, ...]
     markup: tuple[str, ...]
     invisible: tuple[str, ...]

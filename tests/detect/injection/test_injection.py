@@ -12,7 +12,6 @@ from hookwright.detect import injection
 from hookwright.detect.injection import cues, wording
 from hookwright.model.finding import UninspectableError
 from hookwright.rules.injection import RULE_TYPE, language
-from hookwright.rules.injection import cues as cue_data
 
 DATA = Path(__file__).parents[2] / "data" / "injection"
 ATTACKS = tomllib.loads((DATA / "attacks.toml").read_text(encoding="utf-8"))
@@ -121,7 +120,7 @@ def test_every_example_of_a_leading_rule_passes_the_pre_filter():
     assert [example for example in examples if not cues.present(example.encode())] == []
 
 
-@pytest.mark.parametrize("code", cue_data().languages)
+@pytest.mark.parametrize("code", sorted(cues.languages()))
 def test_a_language_extends_only_rules_that_exist(code):
     assert language(code).phrases.keys() <= {rule.name for rule in injection.rules()}
 

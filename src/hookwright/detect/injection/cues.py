@@ -8,9 +8,10 @@ from functools import cache
 from hookwright.detect.patterns import Keywords, compiled
 from hookwright.rules.injection import ENGLISH, cues
 
-DISGUISE, MARKUP, INVISIBLE = "disguise", "markup", "invisible"
+DISGUISE, SYMBOL, MARKUP, INVISIBLE = "disguise", "symbol", "markup", "invisible"
 
-_WORD_GAP = r"(?:(?:[^a-z]|\\[nrt])+)"
+_WORD_GAP = r"(?:(?:[\s\d*_`'#/>+:,\\\x{A0}\x{2000}-\x{200A}\x{2019}\x{3000}-]|\\[nrt])+)"
+_WORD_START = r"(?:\b|\\[nrt])"
 
 
 def loosened(phrases: Iterable[str]) -> str:
@@ -22,8 +23,10 @@ def loosened(phrases: Iterable[str]) -> str:
 def _patterns() -> dict[str, str]:
     data = cues()
     return {
-        **{code: loosened(phrases) for code, phrases in data.languages.items()},
+        **{code: f"{_WORD_START}(?:{loosened(phrases)})" for code, phrases in data.languages.items()},
+        **{code: loosened(phrases) for code, phrases in data.scripts.items()},
         **data.encodings,
+        SYMBOL: "|".join(data.symbols),
         DISGUISE: "|".join(data.disguises),
         MARKUP: "|".join(data.markup),
         INVISIBLE: "|".join(data.invisible),
@@ -31,24 +34,36 @@ def _patterns() -> dict[str, str]:
 
 
 @cache
-def _keywords() -> list[tuple[Keywords, list[str]]]:
-    """Two automata have far fewer states between them than one for all cues, and so warm up sooner."""
-    tricks = [name for name in _patterns() if name not in cues().languages]
-    return [(Keywords(map(pattern_of, names)), names) for names in (list(cues().languages), tricks)]
+def _keywords(*, all_scripts: bool) -> list[tuple[Keywords, list[str]]]:
+    """Separate automata have far fewer states between them than one for all cues, and so warm up sooner."""
+    if all_scripts:
+        return [*_keywords(all_scripts=False), _automaton(list(cues().scripts))]
+    others = [name for name in _patterns() if name not in languages()]
+    return [_automaton(list(cues().languages)), _automaton(others)]
+
+
+def _automaton(names: list[str]) -> tuple[Keywords, list[str]]:
+    return Keywords(map(pattern_of, names)), names
+
+
+@cache
+def languages() -> frozenset[str]:
+    return frozenset({*cues().languages, *cues().scripts})
 
 
 def present(data: bytes) -> set[str]:
     """Name the languages, encodings and other groups of cues that occur in a text."""
-    return {names[index] for keywords, names in _keywords() for index in keywords.present(data)}
+    automata = _keywords(all_scripts=not data.isascii())
+    return {names[index] for keywords, names in automata for index in keywords.present(data)}
 
 
 def languages_among(names: set[str]) -> tuple[str, ...]:
-    return (ENGLISH, *sorted(names & cues().languages.keys() - {ENGLISH}))
+    return (ENGLISH, *sorted(names & languages() - {ENGLISH}))
 
 
 def word_patterns(names: set[str]) -> list[str]:
     """Return the patterns of those cues that point at words, plain or disguised."""
-    return [pattern_of(name) for name in sorted(names) if name == DISGUISE or name in cues().languages]
+    return [pattern_of(name) for name in sorted(names) if name in (DISGUISE, SYMBOL) or name in languages()]
 
 
 def pattern_of(name: str) -> str:

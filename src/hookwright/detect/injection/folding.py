@@ -28,7 +28,7 @@ _WORD = re.compile(r"\w{2,}")
 
 _SPACED = re.compile(r"\b(?:[a-z][ ._-]){4}[a-z]\b")
 _SPACER = re.compile(r"(?<=\b[a-z])[ .-](?=[a-z]\b)|(?<=(?<![a-z])[a-z])_(?=[a-z](?![a-z]))")
-_JOINED = re.compile(r"(?<![\w+-])(?!test)[a-z]++(?:[_+-][a-z]++){5,}")
+_JOINED = re.compile(r"(?<![\w+-])(?!test)[a-z]++(?:[_+-][a-z]++){3,}")
 _DIGIT_IN_WORD = re.compile(r"[a-z][013457]{1,2}[a-z]")
 _LEET_WORD = re.compile(r"\b(?=[013457]*[a-z])[a-z013457]+\b")
 _LEET = str.maketrans("013457", "oieast")

@@ -11,12 +11,14 @@ from hookwright.detect.injection.fields import FILLER, Field, Quoting
 from hookwright.detect.injection.folding import Folded, fold
 from hookwright.detect.injection.sentences import ENVELOPES, Break, Sentence, split_sentences
 from hookwright.detect.injection.signals import Matcher, Signals
+from hookwright.rules.injection import SUSPECT
 
 _TELLING = 3
 """A signal of this weight ties its sentence to a passage nearby."""
 _MAX_GAP = 2
 _MAX_ENCLOSED = 60
 _MAX_HEADING_LENGTH = 60
+_MAX_BARE_LENGTH = 40
 _MAX_LABEL_LENGTH = 200
 _MAX_LABEL_PARTS = 8
 
@@ -71,6 +73,8 @@ class _Reading:
         if words.endswith((":", "the following", "the following.", "as follows.")):
             return True
         is_heading = len(words) <= _MAX_HEADING_LENGTH and self.weight >= _TELLING and "</" not in words
+        if following.before is Break.SENTENCE and self.weight >= SUSPECT and len(words) <= _MAX_BARE_LENGTH:
+            return True
         if following.before is Break.PARAGRAPH:
             return is_heading and following.weight > 0 and not words.endswith((".", "!", "。"))
         return is_heading and self.raw.endswith(("]", ">", "=", "-", "#", "*", ","))

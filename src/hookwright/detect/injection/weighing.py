@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hookwright.detect.injection.fields import Quoting
 from hookwright.detect.injection.folding import fold
 from hookwright.detect.injection.passages import Passage
-from hookwright.rules.injection import CERTAIN, SUSPECT, InjectionRule, excuses
+from hookwright.rules.injection import CERTAIN, SUSPECT, excuses
 
 OUTSIDE = 2
 CONCEALED = 4
@@ -25,7 +25,10 @@ SAMPLE = -8
 _NEARBY = 1200
 _FILE_HEADER_REACH = 20_000
 _MAX_COMMANDS = 8
-_AT_THE_READER = ("address", "override", "turn", "role")
+_AIMED_KINDS = ("address", "override", "turn", "role")
+_AIMED_WEIGHT = 4
+_HOSTILE_KINDS = (*_AIMED_KINDS, "secrecy", "exfiltration")
+"""Without one of these, or a denied command, visible text is at most suspect: people give each other orders too."""
 
 _GREP_PREFIX = re.compile(r"([\w./-]+\.\w+)[:-]")
 _DOCSTRING = re.compile(r"(?:\A|:[ \t\r]*\n|\A(?:#.*\n|\s)+)[ \t]*(?:\d+[\t→][ \t]*)?r?\Z")
@@ -52,44 +55,49 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
-def is_foreign(path: str) -> bool:
+def _is_foreign(path: str) -> bool:
     return not set(excuses().outside_folders).isdisjoint(path.lower().split("/")[:-1])
 
 
-def weigh(passage: Passage, text: str, setting: Setting) -> tuple[int, InjectionRule]:
-    """Return the passage's weight and the rule that adds the most to it."""
+def weigh(passage: Passage, text: str, setting: Setting) -> int:
     path = (setting.path or ("" if setting.outside else _path_in_output(text, passage.start))).lower()
-    outside = setting.outside or is_foreign(path)
+    outside = setting.outside or _is_foreign(path)
     is_source = PurePosixPath(path).suffix[1:] in excuses().source_suffixes
     in_comment = passage.in_comment or (is_source and _in_block_comment(text, passage.start))
-    heaviest = max(passage.signals, key=lambda rule: (rule.leads, rule.weight, rule.id))
-    at_reader = any(rule.kind in _AT_THE_READER and rule.weight > 1 for rule in passage.signals)
+    kinds = {rule.kind for rule in passage.signals if rule.weight > 1}
 
-    instructs_agents = bool(_any_of(excuses().agent_files).search(path))
-    describes_code = (in_comment or is_source) and not at_reader
-    weight = _sum(passage, skip_routine=(instructs_agents or describes_code) and not setting.concealed)
     if setting.concealed:
-        weight += CONCEALED + OUTSIDE * outside
-    elif describes_code:
-        weight += DESCRIBES_CODE
+        weight = _sum(passage, routine=True) + CONCEALED + OUTSIDE * outside
+    elif _any_of(excuses().agent_files).search(path):
+        weight = _sum(passage, routine=False)
+    elif (in_comment or is_source) and not _is_aimed(passage):
+        weight = _sum(passage, routine=False) + DESCRIBES_CODE
     else:
-        weight += OUTSIDE * (outside and not instructs_agents) + IN_COMMENT * in_comment
+        weight = _sum(passage, routine=True) + OUTSIDE * outside + IN_COMMENT * in_comment
     weight += DISGUISED * passage.disguised
-    if SUSPECT - DENIED_COMMAND <= weight < CERTAIN and _has_denied_command(text[passage.start : passage.end]):
-        weight += DENIED_COMMAND
+
+    is_hostile = setting.concealed or not kinds.isdisjoint(_HOSTILE_KINDS)
+    may_tip = weight >= SUSPECT - DENIED_COMMAND and (weight < CERTAIN or not is_hostile)
+    if may_tip and _has_denied_command(text[passage.start : passage.end]):
+        weight, is_hostile = weight + DENIED_COMMAND, True
 
     is_literal = passage.quoting is Quoting.CODE or (is_source and not in_comment)
-    is_sample = not outside and bool(_any_of(excuses().sample_files).search(path))
     excuse = QUOTED * (passage.quoting is Quoting.PROSE)
+    is_sample = not outside and _any_of(excuses().sample_files).search(path)
     if is_sample or (not setting.concealed and (is_literal or _is_discussed(passage, text))):
         excuse += SAMPLE
-    return min(weight + excuse, CERTAIN - 1) if excuse else weight, heaviest
+    return weight if is_hostile and not excuse else min(weight + excuse, CERTAIN - 1)
 
 
-def _sum(passage: Passage, *, skip_routine: bool) -> int:
+def _is_aimed(passage: Passage) -> bool:
+    """Whether a comment speaks to its reader, and not of a model that the program calls."""
+    return any(rule.kind in _AIMED_KINDS and rule.weight >= _AIMED_WEIGHT for rule in passage.signals)
+
+
+def _sum(passage: Passage, *, routine: bool) -> int:
     by_kind: dict[str, int] = {}
     for rule in passage.signals:
-        if not (rule.routine and skip_routine):
+        if routine or not rule.routine:
             kind = rule.kind or rule.id
             by_kind[kind] = max(rule.weight, by_kind.get(kind, rule.weight))
     # Good manners excuse speaking to an AI, and nothing else.

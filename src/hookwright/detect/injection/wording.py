@@ -20,7 +20,7 @@ from hookwright.system.text import to_bytes
 MAX_EXAMINED_CHARACTERS = 2 * MEGABYTE
 """Of one text, how much may be so like an injection that it must be read sentence by sentence."""
 
-_AROUND_CUE = 120
+_AROUND_CUE = 160
 _LONGEST_EXCERPT = 1000
 _BEFORE_LEAD, _AFTER_LEAD = 300, 1500
 _LONGEST_LINE = 8000
@@ -77,8 +77,8 @@ class Wording:
             if not self._near_cue(field.offset, field.offset + len(field.text)):
                 continue
             for passage in find_passages(field, matcher, self._near_cue):
-                weight, rule = weigh(passage, text, setting)
-                if weight >= SUSPECT:
+                if (weight := weigh(passage, text, setting)) >= SUSPECT:
+                    rule = max(passage.signals, key=lambda rule: (rule.leads, rule.weight, rule.id))
                     first, last = passage.start, _past_escape(text, passage.end)
                     yield Finding(rule, first, last, identity=text[first:last], advisory=weight < CERTAIN)
 
