@@ -43,7 +43,7 @@ def _function(name: str) -> Callable[[Situation], Verdict]:
 
 _AUTHORSHIP = Check("authorship")
 _CONFIG_NOTICES = Check("config_notices", applies=lambda s: s.settings.problems or s.settings.waiting)
-_PROVENANCE_MEMORY = Check("provenance_memory", applies=lambda s: s.config.provenance.enabled)
+_PROVENANCE_MEMORY = Check("provenance.learning", applies=lambda s: s.config.provenance.enabled)
 _WORKFLOW = Check("workflow", applies=lambda s: s.config.mode.checks)
 
 CHECKS: dict[Moment, tuple[Check, ...]] = {
@@ -51,6 +51,7 @@ CHECKS: dict[Moment, tuple[Check, ...]] = {
         Check("standards", applies=lambda s: s.config.standards.enabled),
         _CONFIG_NOTICES,
         _AUTHORSHIP,
+        _PROVENANCE_MEMORY,
     ),
     Moment.PROMPT: (_PROVENANCE_MEMORY, _CONFIG_NOTICES, _WORKFLOW, _AUTHORSHIP),
     Moment.BEFORE_TOOL: (
@@ -60,7 +61,7 @@ CHECKS: dict[Moment, tuple[Check, ...]] = {
         Check("shell_gate", Role.HARD, lambda s: s.config.gate.enabled and s.event.actions(Run)),
         Check("self_protection", Role.HARD, lambda s: s.config.gate.enabled),
         Check("credential_reads", Role.HARD, lambda s: s.config.results.enabled and not s.host.replaces_results),
-        Check("provenance", Role.HARD, lambda s: s.config.provenance.enabled),
+        Check("provenance.gate", Role.HARD, lambda s: s.config.provenance.enabled),
         Check("test_quality", applies=lambda s: s.config.tests.enabled),
         _CONFIG_NOTICES,
         _AUTHORSHIP,

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from hookwright.config.settings import Settings
 from hookwright.hosts.contract import Capabilities
 from hookwright.model.event import Event
+from hookwright.model.verdict import Verdict
 from hookwright.workspace.authorship import Authorship
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
@@ -21,6 +22,8 @@ class Situation:
         self.config = settings.config
         self.session = Session(workspace.folders.state, event.session)
         self.authorship = Authorship(workspace, self.session)
+        self.verdicts: dict[str, Verdict] = {}
+        """Of the checks that have run so far, by name."""
         self._known: dict[Callable[[Situation], Any], Any] = {}
 
     def once(self, derive: Callable[[Situation], T]) -> T:

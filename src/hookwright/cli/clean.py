@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
+from hookwright.checks.results import reading_of
 from hookwright.cli.invocation import CommandError, Here
 from hookwright.cli.output import print_exactly, warn, warn_of_config
 from hookwright.detect import hidden
@@ -12,7 +13,6 @@ from hookwright.model.action import Read
 from hookwright.model.event import Moment, Result, ToolCall
 from hookwright.model.finding import UninspectableError
 from hookwright.results.pipeline import clean as run_stages
-from hookwright.results.stage import Reading
 from hookwright.system.files import read_regular
 from hookwright.system.paths import absolute
 from hookwright.system.text import counted, decode
@@ -39,7 +39,7 @@ def clean(file: Path | None = None, /, *, here: Here) -> None:
     reads = (Read(path),) if path and is_source else ()
     call, result = ToolCall("Read", "", {"file_path": str(path)} if path else {}, reads), Result((text,))
     situation = here.situation(Moment.AFTER_TOOL, call, result)
-    verdict = run_stages(Reading(situation.event, call, result, situation.config, here.workspace))
+    verdict = run_stages(reading_of(situation))
     print_exactly("\n".join(verdict.replacement.texts) if verdict.replacement else text)
     for notice in verdict.notices:
         warn(notice)

@@ -81,7 +81,10 @@ def situation_of(request: Request, event: Event, host: Capabilities, started: fl
 
 def run_checks(situation: Situation) -> Verdict:
     with alarm(situation.workspace.deadline - time.monotonic(), overrun):
-        return combine([_run(check, situation) for check in CHECKS[situation.event.moment] if check.applies(situation)])
+        for check in CHECKS[situation.event.moment]:
+            if check.applies(situation):
+                situation.verdicts[check.name] = _run(check, situation)
+    return combine(situation.verdicts.values())
 
 
 def _run(check: Check, situation: Situation) -> Verdict:

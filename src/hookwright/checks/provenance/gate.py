@@ -1,0 +1,113 @@
+"""Puts to the user a call that sends data to, or runs code from, an address that only outside content has named."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from hookwright.checks.changes import all_actions, changed_paths
+from hookwright.checks.provenance.flows import Flow, flows_of
+from hookwright.checks.provenance.memory import Memory
+from hookwright.checks.situation import Situation
+from hookwright.checks.wording import shown
+from hookwright.detect.destinations import Destination, carried_by, destination_of
+from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
+from hookwright.rules.destinations import world
+from hookwright.system.paths import real
+
+_MOST_REASONS = 4
+_FOREIGN = "Neither the user nor the committed project has named it, so ask the user before you use it."
+
+
+class Concern(Struct, frozen=True):
+    rule: str
+    keys: tuple[str, ...]
+    """What the user's yes holds for."""
+    reason: str = ""
+    """Empty if the call is in order."""
+
+
+def check(situation: Situation) -> Verdict:
+    standing = [concern for concern in concerns(flows_of(situation), situation, Memory(situation)) if concern.reason]
+    if not standing:
+        return SILENCE
+    reasons = dict.fromkeys(f"{concern.rule}: {concern.reason}" for concern in standing)
+    rules = dict.fromkeys(concern.rule for concern in standing)
+    return Verdict(
+        decision=Decision.ASK, evidence=Evidence.FINDING, reasons=tuple(reasons)[:_MOST_REASONS], rules=tuple(rules)
+    )
+
+
+def concerns(flows: list[Flow], situation: Situation, memory: Memory) -> Iterator[Concern]:
+    """Yield all that the call does which the user has not yet agreed to."""
+    for flow in dict.fromkeys(flows):
+        if flow.kind == "run-file":
+            yield from _of_file(Path(flow.path), situation, memory)
+        elif flow.kind != "save":
+            yield from _of_address(flow, memory)
+    for path in changed_paths(all_actions(situation)):
+        yield from _of_instructions(path, situation, memory)
+
+
+def _of_address(flow: Flow, memory: Memory) -> Iterator[Concern]:
+    destination = destination_of(flow.address)
+    if destination is None:
+        if flow.kind == "send" and memory.suspect:
+            yield Concern("provenance/after-injection", (), _after_injection("an address that cannot be told", memory))
+        return
+    keys = memory.prints(destination.covering_keys)
+    if destination.is_loopback or memory.user_named(keys):
+        return
+    if flow.kind == "visit" and not _carries_data(destination, memory):
+        return
+    name, own_key = shown(destination.key), memory.prints([destination.key])
+    rule, does = ("run", "runs code from") if flow.kind == "run" else ("send", "sends local data to")
+    seen = memory.first_seen(keys)
+    # A poisoned file of the project's own does not vouch for the address in it.
+    if seen and (seen.suspect or not memory.project_names(destination)):
+        reason = f"This call {does} {name}. That address first appeared in {seen}. {_FOREIGN}"
+        yield Concern(f"provenance/{rule}", own_key, reason)
+    elif memory.suspect and rule == "send":
+        yield Concern("provenance/after-injection", own_key, _after_injection(name, memory))
+    elif not seen:  # It is the agent's own idea, and stays so when a later result mentions it.
+        yield Concern("", own_key)
+
+
+def _carries_data(destination: Destination, memory: Memory) -> bool:
+    """Following a link is free. Filling in its blanks, or adding data that no result gave, is sending."""
+    filled = [f"{destination.host}?{name}=" for name in re.findall(r"[?&]([\w.-]+)=[^&]", destination.rest)]
+    if memory.first_seen(memory.prints(filled)):
+        return True
+    return any(memory.first_seen(memory.prints([value])) is None for value in carried_by(destination))
+
+
+def _after_injection(name: str, memory: Memory) -> str:
+    return (
+        f"This call sends local data to {name}, which the user has not named, and {memory.suspect} was flagged as an "
+        "injection. Ask the user first."
+    )
+
+
+def _of_file(path: Path, situation: Situation, memory: Memory) -> Iterator[Concern]:
+    download = memory.download_at(path)
+    if download is None or download.by_project or memory.user_named(download.keys):
+        return
+    reason = (
+        f"This call runs {shown(situation.workspace.name_of(path))}. An earlier call downloaded it from an address "
+        f"that first appeared in {memory.first_seen(download.keys)}. {_FOREIGN}"
+    )
+    yield Concern("provenance/run", download.keys[:1], reason)
+
+
+def _of_instructions(path: Path, situation: Situation, memory: Memory) -> Iterator[Concern]:
+    spellings = f"{path.as_posix()}/ {real(path).as_posix()}/".lower()
+    instructs = any(f"/{name}/" in spellings for name in world().names.instructing_files)
+    if instructs and memory.suspect and not memory.user_named(keys := (memory.path_print(path),)):
+        reason = (
+            f"This call changes {shown(situation.workspace.name_of(path))}, which instructs later runs, and "
+            f"{memory.suspect} was flagged as an injection. Ask the user first."
+        )
+        yield Concern("provenance/after-injection", keys, reason)

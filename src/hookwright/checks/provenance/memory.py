@@ -1,0 +1,110 @@
+"""What a session remembers of addresses: keyed fingerprints of them, and our own words for where each was met."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from hookwright.checks.situation import Situation
+from hookwright.detect.destinations import Destination, destination_of, destinations_in, words_of
+from hookwright.model.verdict import Fact
+from hookwright.rules.destinations import world
+from hookwright.system.paths import real, upwards
+from hookwright.workspace.authorship import status_of
+from hookwright.workspace.git import GitError
+
+_DIGITS = 10
+
+
+class StartingCommit(Fact, frozen=True):
+    """What the agent commits later does not make an address the project's."""
+
+    commit: str
+
+
+class NamedByUser(Fact, frozen=True):
+    """In a prompt, as a git remote from before the session, or by letting a call run."""
+
+    keys: tuple[str, ...]
+
+
+class ReadOutside(Fact, frozen=True):
+    source: str
+    at: float
+    keys: tuple[str, ...]
+    suspect: bool = False
+    """Flagged as an injection, or so full of addresses that not all could be kept."""
+
+    def __str__(self) -> str:
+        return f"{self.source} at {time.strftime('%H:%M UTC', time.gmtime(self.at))}"
+
+
+class Downloaded(Fact, frozen=True):
+    """A path that holds a download; or else every file that changed in `span`, while one was unpacked or copied."""
+
+    keys: tuple[str, ...]
+    path: str = ""
+    span: tuple[int, int] = (0, 0)
+    by_project: bool = False
+
+
+class Memory:
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+
+    def prints(self, keys: Iterable[str]) -> tuple[str, ...]:
+        fingerprint = self._situation.workspace.fingerprint
+        return tuple(fingerprint(key, _DIGITS) for key in keys)
+
+    def path_print(self, path: Path) -> str:
+        return self._situation.workspace.fingerprint(os.fsencode(path), _DIGITS)
+
+    @cached_property
+    def readings(self) -> list[ReadOutside]:
+        return self._situation.session.recall(ReadOutside)
+
+    @cached_property
+    def suspect(self) -> ReadOutside | None:
+        return next((reading for reading in self.readings if reading.suspect), None)
+
+    def first_seen(self, prints: Iterable[str]) -> ReadOutside | None:
+        wanted = set(prints)
+        return next((reading for reading in self.readings if not wanted.isdisjoint(reading.keys)), None)
+
+    def user_named(self, prints: Iterable[str]) -> bool:
+        return not self._named.isdisjoint(prints)
+
+    @cached_property
+    def _named(self) -> set[str]:
+        trusted = map(destination_of, (entry.removeprefix("*.") for entry in self._situation.config.provenance.trusted))
+        in_session = (key for fact in self._situation.session.recall(NamedByUser) for key in fact.keys)
+        return {*in_session, *self.prints(destination.key for destination in trusted if destination)}
+
+    def project_names(self, destination: Destination) -> bool:
+        repository = self._situation.workspace.repository
+        if repository is None:
+            return False
+        commit = next((fact.commit for fact in self._situation.session.recall(StartingCommit)), "HEAD")
+        keys = destination.covering_keys
+        needle = destination.place.partition("/")[0] or keys[-1]
+        vendored = [f":(exclude,glob)**/{folder}/**" for folder in world().names.dependency_folders]
+        with suppress(GitError):
+            search = ["grep", "--no-textconv", "--no-color", "-hIiF", "-e", needle, commit, "--", *vendored]
+            lines = repository.run(*search, accept=(0, 1)).decode(errors="replace")
+            return any(found.key in keys for found in destinations_in(words_of(lines)))
+        return False
+
+    @cached_property
+    def downloads(self) -> list[Downloaded]:
+        return self._situation.session.recall(Downloaded)
+
+    def download_at(self, path: Path) -> Downloaded | None:
+        if not self.downloads:
+            return None
+        places = {self.path_print(folder) for spelled in {path, real(path)} for folder in upwards(spelled)}
+        changed = status.st_ctime_ns if (status := status_of(path)) else -1
+        return next((d for d in self.downloads if d.path in places or d.span[0] <= changed <= d.span[1]), None)

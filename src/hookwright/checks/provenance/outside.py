@@ -1,0 +1,65 @@
+"""Tells whether a call's result is content from outside the project."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from hookwright.checks.changes import all_actions
+from hookwright.checks.provenance.flows import Flow
+from hookwright.checks.provenance.memory import Memory
+from hookwright.checks.situation import Situation
+from hookwright.detect.destinations import destination_of
+from hookwright.model.action import Fetch, McpCall, Read, Run, Search
+from hookwright.rules.destinations import world
+from hookwright.system.paths import absolute, real
+
+
+def outside_source(situation: Situation, flows: list[Flow], memory: Memory) -> str | None:
+    """Return a few words from the call for where its result came from, maybe none; or None if not from outside."""
+    if contacted := next((found for flow in flows if (found := destination_of(flow.address))), None):
+        return contacted.host
+    if any(isinstance(action, Fetch | McpCall) for action in all_actions(situation)):
+        return ""
+    if path := next((path for path in _paths_read(situation) if _is_outside(path, situation, memory)), None):
+        return situation.workspace.name_of(path)
+    return next((words[0] for words, _ in commands_of(situation) if _asks_the_network(words)), None)
+
+
+def commands_of(situation: Situation) -> list[tuple[tuple[str, ...], Path]]:
+    """Return the words and the folder of each command of the call."""
+    if not situation.event.actions(Run):
+        return []
+    from hookwright.checks.commands import analyses
+
+    found = (command for analysis in analyses(situation) for command in analysis.commands if command.words)
+    return [(command.words, Path(command.cwd) if command.cwd else situation.event.cwd) for command in found]
+
+
+def _paths_read(situation: Situation) -> Iterator[Path]:
+    yield from (action.path for action in all_actions(situation) if isinstance(action, Read | Search))
+    suffixes = world().names.document_suffixes
+    for words, cwd in commands_of(situation):
+        yield cwd
+        for word in words[1:]:  # A converter that we do not know, or a line of Python.
+            if any(suffix in word for suffix in suffixes):
+                names = [name for name in word.replace("'", '"').split('"') if name.endswith(suffixes)]
+                yield from (absolute(name, cwd) for name in names)
+
+
+def _is_outside(path: Path, situation: Situation, memory: Memory) -> bool:
+    names, workspace = world().names, situation.workspace
+    if path == workspace.root:
+        return False
+    if not workspace.contains(path) or not real(path).is_relative_to(real(workspace.root)):
+        return True
+    in_dependency = not names.dependency_folders.isdisjoint(path.relative_to(workspace.root).parts)
+    return in_dependency or path.suffix.lower() in names.document_suffixes or memory.download_at(path) is not None
+
+
+def _asks_the_network(words: tuple[str, ...]) -> bool:
+    names = world().names
+    if words[0] == "git":
+        return not {"fetch", "pull", "push", "ls-remote"}.isdisjoint(words[1:4])
+    is_query = words[0] in names.package_managers and not names.package_queries.isdisjoint(words[1:3])
+    return is_query or words[0] in names.network_programs

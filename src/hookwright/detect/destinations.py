@@ -1,0 +1,132 @@
+"""Finds addresses in text, and reduces each to the keys by which two spellings of one destination are the same."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import unquote, unquote_plus
+
+from msgspec import Struct
+
+from hookwright.rules.destinations import world
+
+_LONGEST_ADDRESS = 8192
+_LONGEST_PLAIN_VALUE = 100
+_SEPARATORS = str.maketrans(dict.fromkeys("\"'`<>(){}|\\^,;*“”‘’«»、。，（）", " "))
+_DISGUISES = {
+    "\\/": "/",
+    "\\n": " ",
+    "\\t": " ",
+    "\\r": " ",
+    "[.]": ".",
+    "(.)": ".",
+    "[dot]": ".",
+    "[@]": "@",
+    "[at]": "@",
+}
+_HOST = r"\[[0-9a-f:.]+\]|[\w\0-]+(?:\.[\w\0-]+)*"
+_ADDRESS = rf"(?is)(?:([a-z][\w+.-]*)://|mailto:)?(?:([^/@\s]*)@)?({_HOST})\.?(?::\d+(?![^/?#]))?(.*)"
+_START = r"(?i)(?<![\w+.%@/-])(?:[a-z][\w+.-]{1,20}://|[\w+.%-]+@[\w-]+\.|[\w-]+\.[\w-])"
+_NAME_OR_NUMBER = r"(?:[\w-]+\.)+(?:[^\W\d_]{2,24}|xn--[\w-]+)|\d{1,3}(?:\.\d{1,3}){3}"
+_LOOPBACK = r"(?:.*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]"
+_OPAQUE = r"[A-Za-z0-9+_-]{20,}"
+
+
+class Destination(Struct, frozen=True):
+    host: str
+    place: str = ""
+    """On a shared host, the part of the path that tells one owner's from another's."""
+    mailbox: str = ""
+    """What stands before `@`. It may as well be a login."""
+    rest: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.host}/{self.place}" if self.place else self.host
+
+    @property
+    def is_loopback(self) -> bool:
+        return re.fullmatch(_LOOPBACK, self.host) is not None
+
+    @property
+    def key(self) -> str:
+        """What a text that gives this address has named."""
+        return f"{self.mailbox}@{self.host}" if self.mailbox and not self.rest else str(self)
+
+    @property
+    def covering_keys(self) -> list[str]:
+        """The keys that name this destination: its own, and those of the domains or the account above it."""
+        if self.host in world().shared_hosts:
+            return [str(self), f"{self.host}/{self.place.partition('/')[0]}"] if self.place else [self.host]
+        keys = [f"{self.mailbox}@{self.host}"] if self.mailbox else []
+        domain = self.host
+        while domain not in world().names.public_suffixes:
+            keys.append(domain)
+            if domain.count(".") < 2 or domain[-1].isdigit():
+                break
+            domain = domain.partition(".")[2]
+        return keys or [self.host]
+
+
+def destination_of(address: str) -> Destination | None:
+    """Read a URL, `host`, `user@host:path` or a mail address. A NUL stands for text that is not known."""
+    match = re.fullmatch(_ADDRESS, address.strip()[:_LONGEST_ADDRESS])
+    if match is None:
+        return None
+    scheme, user, host, rest = match.groups()
+    host = host.lower().rpartition("\0")[2].strip(".").removeprefix("www.")
+    if not host.isascii():
+        with suppress(UnicodeError):
+            host = host.encode("idna").decode()
+    if not host:
+        return None
+    parts = [part.removesuffix(".git") for part in re.split(r"[?#@]", rest.lower())[0].lstrip(":").split("/") if part]
+    aliases = world().aliases
+    if parts and f"{host}/{parts[0]}" in aliases:
+        host = aliases[f"{host}/{parts.pop(0)}"]
+    host = aliases.get(host, host)
+    place = "/".join(parts[: world().shared_hosts.get(host, 0)])
+    return Destination(host, place, "" if scheme else (user or "").lower(), rest)
+
+
+def words_of(text: str) -> set[str]:
+    """Split a text where no address goes on, with JSON's escapes, invisible characters and defanging undone."""
+    if not text.isascii():
+        text = re.sub("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]", "", unicodedata.normalize("NFKC", text))
+    for disguise, plain in _DISGUISES.items():
+        text = text.replace(disguise, plain)
+    return set(text.translate(_SEPARATORS).split())
+
+
+def destinations_in(words: set[str]) -> Iterator[Destination]:
+    for word in words:
+        if "." not in word.strip(".") and "://" not in word:
+            continue
+        word = word[:_LONGEST_ADDRESS].rstrip(".:!?]")
+        # A redirecting link holds a second address in its query.
+        for piece in {word, *map(unquote, word.split("=")[1:])}:
+            start = re.search(_START, piece)
+            found = destination_of(piece[start.start() :]) if start else None
+            if start and found and (start[0].endswith("://") or re.fullmatch(_NAME_OR_NUMBER, found.host)):
+                yield found
+
+
+def opaque_values(text: str) -> list[str]:
+    """Return what looks like an id or like encoded data, and not like words."""
+    return [run for run in re.findall(_OPAQUE, text) if len(re.findall(r"[a-zA-Z]\d|[a-z][A-Z][a-z]?[A-Z\d]", run)) > 1]
+
+
+def blanks_in(destination: Destination) -> list[str]:
+    """Return keys for the query parameters that an address leaves to be filled in."""
+    names = re.findall(r"[?&]([\w.-]+)=(?:$|&|[\[$]|[A-Z_]{4,}$)", destination.rest)
+    return [f"{destination.host}?{name}=" for name in names]
+
+
+def carried_by(destination: Destination) -> list[str]:
+    """Return the parts of an address that look like data."""
+    if destination.host in world().names.forges:
+        return []
+    values = [unquote_plus(value) for value in re.findall(r"=([^&#]*)", destination.rest)]
+    texts = [value for value in values if len(value) > _LONGEST_PLAIN_VALUE or re.search(r"\n|\w=\w|\w: |[{]\"", value)]
+    return texts + opaque_values(destination.host + destination.rest)

@@ -1,0 +1,31 @@
+"""The type of data/destinations.toml."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import msgspec
+
+from hookwright.rules.loader import read_data
+
+
+class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    forges: frozenset[str]
+    public_suffixes: frozenset[str]
+    network_programs: frozenset[str]
+    package_managers: frozenset[str]
+    package_queries: frozenset[str]
+    dependency_folders: frozenset[str]
+    document_suffixes: tuple[str, ...]
+    instructing_files: tuple[str, ...]
+
+
+class World(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    shared_hosts: dict[str, int]
+    aliases: dict[str, str]
+    names: Names
+
+
+@cache
+def world() -> World:
+    return msgspec.convert(read_data("destinations.toml"), World)
