@@ -54,6 +54,7 @@ class Sink(Struct, frozen=True, forbid_unknown_fields=True):
     direct: bool = False
     when: tuple[Condition, ...] = ()
     unless: tuple[Condition, ...] = ()
+    lesser: tuple[Condition, ...] = ()
     file_has: tuple[str, ...] = ()
     file_lacks: tuple[str, ...] = ()
 
@@ -64,6 +65,11 @@ class Sink(Struct, frozen=True, forbid_unknown_fields=True):
     def names(self, use: Use) -> tuple[str, ...]:
         names: tuple[str, ...] = getattr(self, use)
         return names
+
+    def applies_to(self, text: str) -> bool:
+        if self.file_has and not any(piece in text for piece in self.file_has):
+            return False
+        return not any(piece in text for piece in self.file_lacks)
 
 
 class CodeRule(Rule, frozen=True, kw_only=True):
@@ -125,7 +131,7 @@ class Resembling(Struct, frozen=True, forbid_unknown_fields=True):
 class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     """What names mean in one language. data/code/vocabulary/shared.toml explains each part."""
 
-    request_words: frozenset[str]
+    request_hint: str
     roles: dict[str, tuple[str, ...]]
     sanitiser: tuple[Sanitiser, ...]
     guard: tuple[Guard, ...]
@@ -133,6 +139,7 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     harmless_without: tuple[Marker, ...]
     resembles: dict[Resemblance, Resembling]
     spellings: dict[str, str] = {}
+    calls_need_brackets: bool = True
 
 
 @cache

@@ -48,15 +48,15 @@ def _built_in(language: CodeLanguage) -> tuple[CodeRule, ...]:
 
 
 def _judge(text: str, dialect: syntax.Language, catalogue: Catalogue) -> list[Finding]:
-    triggers = catalogue.triggers(text)
+    triggers = catalogue.prefilter.triggers(text)
     if not triggers:
         return []
     from hookwright.detect.code.analysis import analyse
-    from hookwright.detect.code.repair import completed
+    from hookwright.detect.code.repair import completed, is_unbalanced
 
     root = syntax.parse(text, dialect)
     added: list[int] = []
-    if root.find(kind="ERROR") is not None:
+    if is_unbalanced(text) and root.find(kind="ERROR") is not None:
         whole, insertions = completed(text, dialect)
         if insertions and (repaired := syntax.parse(whole, dialect)).find(kind="ERROR") is None:
             root, text, added = repaired, whole, insertions

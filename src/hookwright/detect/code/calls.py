@@ -82,7 +82,21 @@ def _result(machine: Machine, callee: Value, site: Site) -> Step:
     role = next((meaning for meaning in meanings if meaning in _CALLBACK_ROLES), None)
     if callback and isinstance(role, str) and functions.can_call_back(machine, callback):
         return (yield from _iterate(machine, role, callback, site))
+    if role == "map" and (mapped := _mapped_by_name(machine, site)):
+        return mapped
     return _modelled(machine, meanings, callee, site) or _unseen(callee, site)
+
+
+def _mapped_by_name(machine: Machine, site: Site) -> Value | None:
+    """Return the result of a call such as `map(shlex.quote, words)`."""
+    for function in site.arguments:
+        data = [value for value in library.operands(machine, site) if value is not function]
+        for meaning in machine.meanings(function.text or function.name):
+            if meaning == "safe":
+                return values.repeated(HARMLESS)
+            if isinstance(meaning, Sanitiser) and not meaning.when:
+                return values.repeated(values.cleaned(Value(values.origins_of(data)), frozenset(meaning.cwe)))
+    return None
 
 
 def _checked(machine: Machine, meaning: Sanitiser | Guard, site: Site) -> Value:

@@ -15,7 +15,7 @@ from hookwright.model.finding import UninspectableError
 _PAGES = ("html", "htm", "xhtml", "vue", "svelte")
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel", "text/typescript")
 _COMMENT_OR_SCRIPT = (
-    r"""(?is)<!--.*?(?:-->|\Z)|<script(?=[\s>])((?:[^>"']|"[^"]{0,500}"|'[^']{0,500}'){0,2000}+)>(.*?)(?:</script|\Z)"""
+    r"""(?is)<!--.*?(?:-->|\Z)|<script(?=[\s>])((?:"[^"]*+"|'[^']*+'|[^>])*+)>?(.*?)(?:</script|\Z)"""
 )
 _RAW_MARKUP = {
     "vue": r"""\sv-html\s*=\s*(?:"([^"]*)"|'([^']*)')""",

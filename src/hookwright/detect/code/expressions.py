@@ -29,9 +29,13 @@ def name(machine: Machine, form: forms.Name) -> Value:
         value = _unbound(machine, identifier)
     elif outer and not value.definition and not _is_constant_name(identifier):
         value = _seen_from_function(machine, identifier, value)
-    if form.at is not None and value.name != ANONYMOUS:
-        machine.judge.check("mention", Site((value.name,), form.at))
+    _check_mention(machine, value, form.at)
     return replace(value, place=(identifier,))
+
+
+def _check_mention(machine: Machine, value: Value, at: SgNode | None) -> None:
+    if at is not None and machine.catalogue.sinks["mention"].lookup(value.name):
+        machine.judge.check("mention", Site((value.name,), at))
 
 
 def _unbound(machine: Machine, identifier: str) -> Value:
@@ -79,6 +83,8 @@ def member_of(machine: Machine, owner: Value, key: Hashable) -> Value:
         return value
     if owner.shape == "mapping" and not value.origins:
         value = replace(values.unknown(value.name), place=value.place)
+    if key in proofs.LOCATING:
+        value = replace(value, if_false=proofs.proof_of(value))
     names = names_of(owner, value, key)
     # A variable named `request` that holds what some call returned is more likely one that we send.
     return classified(machine, value, *(names[:1] if owner.name.endswith("()") else names))
@@ -86,8 +92,7 @@ def member_of(machine: Machine, owner: Value, key: Hashable) -> Value:
 
 def member(machine: Machine, form: forms.Member) -> Step:
     value = member_of(machine, (yield form.owner), form.name)
-    if form.at is not None:
-        machine.judge.check("mention", Site((value.name,), form.at))
+    _check_mention(machine, value, form.at)
     return value
 
 
@@ -118,7 +123,8 @@ def collection(machine: Machine, form: forms.Collection) -> Step:
             key, value = (yield entry.key), (yield entry.value)
             check_option(machine, key.name if key.constant is VARIES else key.constant, value, entry.at)
             if key.constant is VARIES:
-                loose += [key, value]
+                loose.append(key)
+                items[VARIES] = values.either(items.get(VARIES, value), value)
             else:
                 items[key.constant] = value
         elif isinstance(entry, forms.Spread):
@@ -176,7 +182,8 @@ def typed(machine: Machine, value: Value, declared: str) -> Value:
     known = machine.scope.find(first)[0]
     if known and isinstance(known.definition, Definition) and known.definition.enumerates:
         return HARMLESS
-    return replace(value, name=(known.name if known else first) + dot + rest)
+    kind = (known.name if known else first) + dot + rest
+    return replace(value, name=values.member_name(value.name, kind) if value.name.endswith("()") else kind)
 
 
 def assign(machine: Machine, form: forms.Assign) -> Step:
@@ -199,8 +206,8 @@ def bind(machine: Machine, code: forms.Code, value: Value, at: SgNode) -> Step:
     elif isinstance(target, forms.Index):
         owner = yield target.owner
         key = yield target.key
-        if key.constant is VARIES and key.origins and owner.shape:
-            value = values.either(value, key)
+        if key.constant is VARIES and owner.shape == "mapping":
+            owner = replace(owner, rest=owner.rest | key.origins)
         _store(machine, owner, VARIES if target.key is None else key.constant, value, at)
     elif isinstance(target, forms.Collection):
         yield from _take_apart(machine, target, value, at)
@@ -214,7 +221,7 @@ def bind(machine: Machine, code: forms.Code, value: Value, at: SgNode) -> Step:
 def _bind_name(machine: Machine, identifier: str, value: Value) -> None:
     if isinstance(value.definition, Closure):
         value.definition.name = value.definition.name or identifier
-    elif value.name != ANONYMOUS and last_part(value.name).lstrip("$").lower().encode() in machine.triggers:
+    elif value.name != ANONYMOUS and last_part(value.name).lstrip("$").encode() in machine.triggers:
         machine.triggers |= words_of(identifier)
     machine.scope.bind(identifier, value)
 

@@ -157,6 +157,7 @@ class Class(Form, frozen=True):
     name: str
     body: Code
     enumerates: bool = False
+    base: str = ""
 
 
 class Opaque(Form, frozen=True):

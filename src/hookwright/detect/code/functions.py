@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Generator, Hashable, Sequence
 
+from ast_grep_py import SgNode
 from msgspec.structs import replace
 
 from hookwright.detect.code import forms, values
@@ -13,11 +14,11 @@ from hookwright.detect.code.machine import Closure, Definition, Frame, Machine, 
 from hookwright.detect.code.names import ANONYMOUS
 from hookwright.detect.code.scopes import Scope
 from hookwright.detect.code.sites import Site
-from hookwright.detect.code.values import HARMLESS, Origin, Proof, Value
+from hookwright.detect.code.values import HARMLESS, Origin, Place, Proof, Value
 
-MAX_HELPER_CHARACTERS = 4000
-MAX_HELPER_DEPTH = 4
-MAX_HELPER_STEPS = 50_000
+MAX_HELPER_CHARACTERS = 2500
+MAX_HELPER_DEPTH = 3
+MAX_HELPER_STEPS = 20_000
 
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
 
@@ -28,7 +29,7 @@ def function(machine: Machine, form: forms.Function) -> Value:
         scope = scope.parent or scope
     owner = machine.owner or (machine.frame.closure.owner if machine.frame.closure else None)
     closure = Closure(form, scope, owner, form.at.text(), form.name)
-    if machine.judge.caller is None:
+    if not machine.judge.callers:
         machine.waiting[form.at] = closure
     value = Value(name=f"{ANONYMOUS}.{form.name or 'function'}", definition=closure)
     if form.name:
@@ -44,9 +45,9 @@ def define_class(machine: Machine, form: forms.Class) -> Step:
     outer, machine.owner = machine.owner, definition
     yield from machine.within(body, form.body)
     machine.owner = outer
-    name = f"{ANONYMOUS}.{form.name}"
+    name = ".".join(filter(None, (ANONYMOUS, form.base, form.name)))
     members: dict[Hashable, Value] = {key: value for key, value in body.variables.items() if isinstance(key, str)}
-    rest = frozenset() if form.enumerates else values.unknown(name).origins
+    rest = frozenset() if form.enumerates else values.unknown("self").origins
     definition.instance = Value(rest, name=name, items=members, rest=rest, definition=definition)
     if form.name:
         machine.scope.variables[form.name] = definition.instance
@@ -117,12 +118,12 @@ def _route(closure: Closure) -> str:
     return " ".join(decorator.text() for decorator in closure.form.decorators)
 
 
-def _enter(machine: Machine, frame: Frame, scope: Scope) -> Step:
+def _enter(machine: Machine, frame: Frame, scope: Scope, body: Step | None = None) -> Step:
     assert frame.closure is not None
     form = frame.closure.form
     machine.frames.append(frame)
     outer, machine.owner = machine.owner, None
-    last = yield from machine.within(scope, form.body)
+    last = yield from machine.within(scope, body or form.body)
     machine.owner = outer
     machine.frames.pop()
     result = values.any_of([*frame.returned, *([last] if form.yields_last and not scope.ended else [])])
@@ -136,7 +137,21 @@ def judge_alone(machine: Machine, closure: Closure) -> Step:
     served = any("route" in machine.meanings(decorator) for decorator in decorators)
     machine.scope = closure.scope
     scope = yield from _opened(machine, closure, served=served)
-    return (yield from _enter(machine, Frame(closure, served), scope))
+    return (yield from _enter(machine, Frame(closure, served), scope, _up_to_last_sink(machine, closure.form.body)))
+
+
+def _up_to_last_sink(machine: Machine, body: forms.Code) -> Step:
+    """What comes after a function's last sink matters only to a weak value's purpose, or to an inner function."""
+    block = machine.read(body)
+    parts = list(block.parts) if isinstance(block, forms.Block) else [block]
+    needed = len(parts)
+    while needed and isinstance(last := parts[needed - 1], SgNode) and not machine.may_reach_sink(last.text()):
+        needed -= 1
+    waiting = len(machine.waiting)
+    value = yield forms.Block(parts[:needed])
+    if parts[needed:] and (machine.judge.tracks_weak or len(machine.waiting) > waiting):
+        value = yield forms.Block(parts[needed:])
+    return value
 
 
 def can_follow(machine: Machine, closure: Closure) -> bool:
@@ -157,23 +172,28 @@ def can_call_back(machine: Machine, closure: Closure) -> bool:
 def follow(machine: Machine, closure: Closure, site: Site) -> Step:
     """Return what a helper makes of a call's arguments."""
     judge = machine.judge
-    caller, undecided, steps = judge.caller, judge.undecided, machine.steps
+    steps = machine.steps
     scope = yield from _opened(machine, closure, site)
-    judge.caller = caller or site.at
-    result = yield from _enter(machine, Frame(closure), scope)
-    judge.caller, judge.undecided = caller, undecided or judge.undecided
+    judge.callers += (site.at,)
+    frame = Frame(closure)
+    result = yield from _enter(machine, frame, scope)
+    judge.callers = judge.callers[:-1]
     machine.helper_steps += machine.steps - steps
-    return replace(result, if_true=_for_caller(machine, closure, site, result.if_true), if_false=())
+    places = _callers_places(machine, closure, site)
+    if len(frame.returned) == scope.ended:  # With one way out, the checks on the way hold for the caller too.
+        for name, place in places.items():
+            if not scope.variables[name].origins and not re.search(rf"{re.escape(name)} ?=(?!=)", closure.text):
+                machine.scope.assume([Proof(place)])
+    shown = [proof._replace(place=places.get(str(proof.place[0]), ())) for proof in result.if_true if len(proof.place) == 1]
+    return replace(result, if_true=tuple(shown), if_false=())
 
 
-def _for_caller(machine: Machine, closure: Closure, site: Site, shown: Sequence[Proof]) -> tuple[Proof, ...]:
-    """Restate what a predicate shows of its parameters in terms of the caller's variables."""
-    if not shown:
-        return ()
-    names = [_identifier(machine, machine.grammar.parameter(code)) for code in closure.form.parameters]
-    passed = dict(zip([name for name in names if name not in ("self", "cls")], site.arguments, strict=False))
-    places = {(name,): value.place for name, value in passed.items()}
-    return tuple(proof._replace(place=places.get(proof.place, ())) for proof in shown)  # type: ignore[arg-type]
+def _callers_places(machine: Machine, closure: Closure, site: Site) -> dict[str, Place]:
+    """Return, for each parameter that is given an unsafe variable, where the caller keeps it."""
+    targets = [machine.read(machine.grammar.parameter(code).target) for code in closure.form.parameters]
+    names = [target.identifier if isinstance(target, forms.Name) else "" for target in targets]
+    passed = zip([name for name in names if name not in ("self", "cls")], site.arguments, strict=False)
+    return {name: value.place for name, value in passed if name and value.place and value.origins}
 
 
 def call_back(machine: Machine, closure: Closure, arguments: Sequence[Value]) -> Step:

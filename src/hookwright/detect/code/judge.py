@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hookwright.detect import syntax
 from hookwright.detect.code.catalogue import Catalogue, Entry
-from hookwright.detect.code.names import last_part
+from hookwright.detect.code.names import ANONYMOUS, last_part
 from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import Origin, Origins, Value, is_built
 from hookwright.model.finding import Finding
@@ -31,10 +31,10 @@ class Judge:
         self._catalogue = catalogue
         self._text = text
         self._applies: dict[int, bool] = {}
-        self._hits: dict[tuple[str, SgNode, SgNode | None], _Hit] = {}
+        self._hits: dict[tuple[str, tuple[SgNode, ...]], _Hit] = {}
         self._weak: dict[str, _Hit] = {}
-        self.caller: SgNode | None = None
-        """While a helper is followed: the call that led into it."""
+        self.callers: tuple[SgNode, ...] = ()
+        """While helpers are followed: the calls that led into them, outermost first."""
         self.undecided = False
         """A sink was given a value which is acceptable as far as we know, but which a caller could make harmful."""
 
@@ -62,7 +62,7 @@ class Judge:
 
     def _in_force(self, sink: Sink) -> bool:
         if id(sink) not in self._applies:
-            self._applies[id(sink)] = self._catalogue.applies(sink, self._text)
+            self._applies[id(sink)] = sink.applies_to(self._text)
         return self._applies[id(sink)]
 
     def _check_values(self, entry: Entry, site: Site, hit: _Hit) -> None:
@@ -74,9 +74,10 @@ class Judge:
             unsafe = [o for o in value.origins if o.kind != "weak" and o.safe_for.isdisjoint((rule.cwe, rule.id))]
             harmful = self._harmful(sink, value, unsafe)
             if harmful:
-                indirect = sink.needs == "request" and all(origin.kind == "relayed" for origin in harmful)
-                self._record(hit._replace(labels=frozenset(origin.label for origin in harmful), advisory=indirect))
-            elif unsafe and not value.text:
+                doubtful = sink.needs == "request" or any(map(site.holds, sink.lesser))
+                advisory = doubtful and all(origin.kind != "request" for origin in harmful)
+                self._record(hit._replace(labels=frozenset(origin.label for origin in harmful), advisory=advisory))
+            elif unsafe and not value.text and value.name.startswith(ANONYMOUS):
                 self.undecided = True
 
     def _harmful(self, sink: Sink, value: Value, unsafe: list[Origin]) -> list[Origin]:
@@ -99,21 +100,26 @@ class Judge:
         if self._resembles("secret", spaced):
             for label in labels:
                 hit = self._weak[label]
-                self._hits[hit.rule.id, hit.at, None] = hit
+                self._hits[hit.rule.id, (hit.at,)] = hit
 
     def _record(self, hit: _Hit) -> None:
-        key = hit.rule.id, hit.at, self.caller
+        key = hit.rule.id, (*self.callers, hit.at)
         if earlier := self._hits.get(key):
             hit = hit._replace(labels=hit.labels | earlier.labels, advisory=hit.advisory and earlier.advisory)
         self._hits[key] = hit
 
     def findings(self) -> list[Finding]:
-        """A sink that is harmful only through what a caller passes is reported at that call."""
-        found = {}
-        for (rule_id, at, caller), hit in self._hits.items():
-            if caller is None or (rule_id, at, None) not in self._hits:
-                start, end = syntax.span(caller or at)
+        """A sink that is harmful only through what a caller passes is reported at the nearest such call."""
+        placed = [
+            (syntax.span(path[0]), hit)
+            for (rule_id, path), hit in self._hits.items()
+            if not any((rule_id, path[start:]) in self._hits for start in range(1, len(path)))
+        ]
+        found = []
+        reported_until: dict[tuple[str, frozenset[str]], int] = {}
+        for (start, end), hit in sorted(placed, key=lambda pair: (pair[0][0], -pair[0][1])):
+            if start >= reported_until.get((hit.rule.id, hit.labels), 0):  # `execute(text(sql))` is one fault.
+                reported_until[hit.rule.id, hit.labels] = end
                 identity = " ".join([hit.name, *sorted(hit.labels)])
-                advisory = hit.advisory or hit.rule.advisory
-                found[rule_id, start, identity] = Finding(hit.rule, start, end, identity, advisory=advisory)
-        return list(found.values())
+                found.append(Finding(hit.rule, start, end, identity, advisory=hit.advisory or hit.rule.advisory))
+        return found

@@ -36,12 +36,18 @@ def _pure(machine: Machine, site: Site) -> Value:
 
 def _same(machine: Machine, site: Site) -> Value | None:
     given = operands(machine, site)
-    return given[0] if len(given) == 1 else None
+    return given[0] if given else None
 
 
-def _repeat(machine: Machine, site: Site) -> Value | None:
+def _recased(machine: Machine, site: Site) -> Value | None:
+    """The result keeps the place of the original, so that a check of the one counts for the other."""
     given = operands(machine, site)
-    return Value(given[0].origins, text=given[0].text) if given else None
+    return replace(given[0], constant=VARIES) if len(given) == 1 else None
+
+
+def _first(machine: Machine, site: Site) -> Value | None:
+    given = operands(machine, site)
+    return Value(given[0].origins, text=given[0].text, name=_result_name(site)) if given else None
 
 
 def _refill(_machine: Machine, site: Site) -> Value | None:
@@ -64,9 +70,9 @@ def _exit(machine: Machine, _site: Site) -> Value:
     return HARMLESS
 
 
-def _new_list(_machine: Machine, site: Site) -> Value:
+def _new_list(machine: Machine, site: Site) -> Value:
     if len(site.arguments) == 1 and not isinstance(site.arguments[0].constant, str):
-        given = site.arguments[0]
+        given = machine.iterated(site.arguments[0])
         return (
             replace(given, place=()) if given.shape else values.repeated(given) if given.origins else values.listed([])
         )
@@ -145,7 +151,7 @@ def _remove(machine: Machine, site: Site) -> Value | None:
 
 
 def _join(machine: Machine, site: Site) -> Value:
-    given = [Value(value.origins, text=value.text) for value in operands(machine, site)] or [HARMLESS]
+    given = [Value(value.origins, text=value.text) for value in map(machine.iterated, operands(machine, site))] or [HARMLESS]
     return replace(operators.joined(machine, given), name=_result_name(site))
 
 
@@ -209,5 +215,5 @@ MODELS: dict[str, Model] = {
     "builder": _new_builder, "append": _append, "merge": _merge, "put": _put, "get": _get, "remove": _remove,
     "join": _join, "format": _format, "print_into": _print_into, "decode_into": _decode_into, "keys": _keys,
     "entries": _entries, "numbered": _numbered, "contains": _contains, "within": _within, "equals": _equals,
-    "repeat": _repeat, "refill": _refill, "pure": _pure, "lookup": _lookup,
+    "recased": _recased, "first": _first, "refill": _refill, "pure": _pure, "lookup": _lookup,
 }  # fmt: skip

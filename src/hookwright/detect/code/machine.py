@@ -21,7 +21,7 @@ from hookwright.detect.code.forms import Code, Form, Function
 from hookwright.detect.code.grammars.common import Grammar
 from hookwright.detect.code.judge import Judge
 from hookwright.detect.code.scopes import Scope
-from hookwright.detect.code.values import HARMLESS, Value
+from hookwright.detect.code.values import HARMLESS, Value, keys_of
 from hookwright.model.finding import UninspectableError
 
 MAX_STEPS = 1_000_000
@@ -81,6 +81,7 @@ class Machine:
         self.waiting: dict[SgNode, Closure] = {}
         """Functions to judge once the code around them has been read."""
         self.open_modules: list[str] = []
+        self.open_loops = 0
         self.steps = 0
         self.helper_steps = 0
         self._handlers = handlers
@@ -95,8 +96,12 @@ class Machine:
     def meanings(self, *names: str) -> tuple[Meaning, ...]:
         return self.catalogue.meanings.lookup(*names)
 
+    def iterated(self, value: Value) -> Value:
+        """Return what a loop over the value goes through."""
+        return keys_of(value) if value.shape == "mapping" and self.grammar.iterates_keys else value
+
     def may_reach_sink(self, text: str) -> bool:
-        return not self.triggers.isdisjoint(self.catalogue.words(text))
+        return not self.triggers.isdisjoint(self.catalogue.prefilter.words(text))
 
     @cached_property
     def changed_names(self) -> frozenset[str]:

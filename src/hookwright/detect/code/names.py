@@ -19,8 +19,8 @@ _SPACE_FOR_PUNCTUATION = bytes(b if chr(b).isalnum() or b == ord("_") or b > 127
 
 
 def words_of(text: str) -> set[bytes]:
-    """Return the identifiers in a text, in lower case. This is many times faster than a regular expression."""
-    return set(text.encode(errors="replace").lower().translate(_SPACE_FOR_PUNCTUATION).split())
+    """Return the identifiers in a text. This is many times faster than a regular expression."""
+    return set(text.encode(errors="replace").translate(_SPACE_FOR_PUNCTUATION).split())
 
 
 def last_part(name: str) -> str:

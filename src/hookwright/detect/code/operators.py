@@ -39,7 +39,7 @@ def operation(machine: Machine, form: Operation) -> Step:
         return _unary(symbol, (yield form.right))
     left = yield form.left
     if symbol in ("and", "or"):
-        return (yield from _short_circuit(machine, symbol, left, form))
+        return (yield from _short_circuit(machine, symbol, proofs.tested(left), form))
     right = yield form.right
     if symbol in ("==", "!="):
         test = _equal(left, right)
@@ -52,7 +52,7 @@ def operation(machine: Machine, form: Operation) -> Step:
 
 def _unary(symbol: str, operand: Value) -> Value:
     if symbol == "not":
-        return proofs.negated(operand)
+        return proofs.negated(proofs.tested(operand))
     if symbol == "-" and _is_number(operand):
         return values.constant(-operand.constant)
     if symbol == "typeof":
@@ -78,7 +78,7 @@ def _short_circuit(machine: Machine, symbol: str, left: Value, form: Operation) 
     goes_on = symbol == "and"
     taken, skipped = Scope(machine.scope), Scope(machine.scope)
     taken.assume(left.if_true if goes_on else left.if_false)
-    right = yield from machine.within(taken, form.right)
+    right = proofs.tested((yield from machine.within(taken, form.right)))
     if taken.ended:
         skipped.assume(left.if_false if goes_on else left.if_true)
     machine.scope.rejoin([taken, skipped])

@@ -5,26 +5,35 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import HARMLESS, VARIES, Proof, Value, Weaknesses, from_request
 from hookwright.rules.code import Guard, Vocabulary
 
 _ALLOW_LIST = r"(?i)allow|white_?list|permit|valid|known|supported|safe|trusted|choices|sortable"
-_LOCATING = frozenset({"netloc", "hostname", "host", "origin", "Host", "Hostname()", "getHost()", "parent", "parents"})
+LOCATING = frozenset({"netloc", "hostname", "host", "origin", "Host", "Hostname()", "getHost()", "parent", "parents"})
 _LOCATING_CALLS = r"\.(?:commonpath|commonprefix|dirname)\(\)$"
 _LOCATION: Weaknesses = frozenset({22, 601})
 _ADMITS_ANYTHING = r"(?<!\\)\.[*+{]|\[\^|\\[SWD]"
 
 
-def _proof(subject: Value, weaknesses: Iterable[int | str] = ()) -> tuple[Proof, ...]:
+def proof_of(subject: Value, weaknesses: Iterable[int | str] = ()) -> tuple[Proof, ...]:
     weaknesses = frozenset(weaknesses)
     if not subject.origins:
         return ()
-    locates = subject.name.rpartition(".")[2] in _LOCATING or re.search(_LOCATING_CALLS, subject.name)
+    locates = subject.name.rpartition(".")[2] in LOCATING or re.search(_LOCATING_CALLS, subject.name)
     labels = frozenset(origin.label for origin in subject.origins if origin.kind in ("request", "relayed"))
     if weaknesses:
         return (Proof(subject.place, weaknesses, labels),)
     return (Proof((), _LOCATION, labels), Proof(subject.place)) if locates else (Proof(subject.place),)
+
+
+def tested(value: Value) -> Value:
+    """Request data that counts as false is empty, and so harmless."""
+    if value.place and not (value.if_true or value.if_false or value.shape) and from_request(value):
+        return replace(value, if_false=(Proof(value.place),))
+    return value
 
 
 def negated(test: Value) -> Value:
@@ -41,10 +50,10 @@ def truth(value: Value) -> bool | None:
 
 def equality(left: Value, right: Value) -> Value:
     for subject, other in ((left, right), (right, left)):
-        if (subject.if_true or subject.if_false) and other.constant is not VARIES:
+        if (subject.if_true or subject.if_false) and not subject.origins and other.constant is not VARIES:
             return negated(subject) if other.constant in (None, False, -1) else subject
         if subject.origins and not from_request(other):
-            proofs = _proof(subject)
+            proofs = proof_of(subject)
             if other.origins:
                 proofs = tuple(proof for proof in proofs if proof.labels)
             if proofs:
@@ -56,18 +65,18 @@ def membership(container: Value, item: Value, vocabulary: Vocabulary) -> Value:
     """An item of an allow-list is safe, and so is a text without the characters that an attack needs."""
     if isinstance(item.constant, str) and container.origins:
         absent = [marker.cwe for marker in vocabulary.harmless_without if re.search(marker.pattern, item.constant)]
-        return Value(if_false=_proof(container, absent[0]) if absent else ())
+        return Value(if_false=proof_of(container, absent[0]) if absent else ())
     if from_request(container):
-        return Value(if_true=tuple(proof for proof in _proof(container) if proof.labels))
+        return Value(if_true=tuple(proof for proof in proof_of(container) if proof.labels))
     fixed_keys = container.shape == "mapping" and container.items and not container.rest
     named = re.search(_ALLOW_LIST, f"{container.name} {container.place[-1:]}")
-    return Value(if_true=_proof(item)) if not container.origins or fixed_keys or named else HARMLESS
+    return Value(if_true=proof_of(item)) if not container.origins or fixed_keys or named else HARMLESS
 
 
 def guarded(guard: Guard, site: Site) -> Value:
     if guard.pattern and not all(_is_strict(pattern, guard.anchored) for pattern in site.select(guard.pattern)):
         return HARMLESS
-    proofs = tuple(proof for subject in site.select(guard.subject) for proof in _proof(subject, guard.cwe))
+    proofs = tuple(proof for subject in site.select(guard.subject) for proof in proof_of(subject, guard.cwe))
     return Value(if_true=proofs)
 
 

@@ -9,6 +9,10 @@ _STRINGS = r'''"""[\s\S]*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?
 _NEW_STATEMENT = r"\n(?=[ \t]{0,80}(?:def|class|return|import|const|let|var|func|export|public|private)\b)"
 
 
+def is_unbalanced(text: str) -> bool:
+    return any(text.count(opener) != text.count(closer) for opener, closer in _CLOSERS.items())
+
+
 def completed(text: str, language: str) -> tuple[str, list[int]]:
     """Close the brackets that are left open. Return the new text and the offsets in it of the added characters."""
     comment = r"#.*" if language in ("python", "ruby") else r"//.*|/\*[\s\S]*?(?:\*/|\Z)"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
 
 from hookwright.detect.code import values
 from hookwright.detect.code.values import Place, Proof, Value
 from hookwright.model.finding import UninspectableError
 
 MAX_SCOPE_DEPTH = 1000
+MAX_RELATIVES = 60
 
 
 class Scope:
@@ -107,10 +109,9 @@ class Scope:
 
     def _clean_relatives(self, proof: Proof) -> None:
         """A check of `urlparse(url).netloc` or `realpath(path)` is a check of `url` or `path`."""
-        visible = {
-            name: value for scope in reversed(list(self._within_function())) for name, value in scope.variables.items()
-        }
-        for name, value in visible.items():
+        recent = islice((name for scope in self._within_function() for name in reversed(scope.variables)), MAX_RELATIVES)
+        for name in list(recent):
+            value = self.find(name)[0] or values.HARMLESS
             labels = [origin.label for origin in value.origins if origin.kind in ("request", "relayed")]
             if labels and all(any(f"{tested}.".startswith(f"{own}.") for tested in proof.labels) for own in labels):
                 self.variables[name] = values.cleaned(value, proof.weaknesses)

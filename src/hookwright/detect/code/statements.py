@@ -9,7 +9,7 @@ from hookwright.detect.code.scopes import Scope
 from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import HARMLESS, VARIES, Value
 
-MAX_REPEATED_LOOP_DEPTH = 3
+MAX_REPEATED_LOOP_DEPTH = 2
 
 
 def block(_machine: Machine, form: forms.Block) -> Step:
@@ -20,7 +20,7 @@ def block(_machine: Machine, form: forms.Block) -> Step:
 
 
 def choice(machine: Machine, form: forms.Choice) -> Step:
-    test = yield form.condition
+    test = proofs.tested((yield form.condition))
     known = proofs.truth(test)
     branches, results = [], []
     for outcome, code in ((True, form.then), (False, form.otherwise)):
@@ -75,17 +75,16 @@ def _matches(subject: Value, tests: list[Value]) -> bool | None:
 def _entered(outer: Scope, subject: Value, tests: list[Value]) -> Scope:
     scope = Scope(outer)
     if tests and not values.origins_of(tests):
-        scope.assume(proofs.equality(subject, HARMLESS).if_true)
+        scope.assume(proofs.proof_of(subject))
     return scope
 
 
 def loop(machine: Machine, form: forms.Loop) -> Step:
     """Follow the body twice if it changes a variable, since one round can hand a value to the next."""
-    over = yield form.over
-    if over.shape == "mapping" and machine.grammar.iterates_keys:
-        over = values.keys_of(over)
+    over = machine.iterated((yield form.over))
     outer = machine.scope
     results = []
+    machine.open_loops += 1
     for _ in range(2):
         body = Scope(outer)
         jumped: list[Scope] = []
@@ -98,8 +97,9 @@ def loop(machine: Machine, form: forms.Loop) -> Step:
         paths = [body, *jumped]
         carried = any(name not in own and outer.find(name)[0] for path in paths for name in path.variables)
         outer.rejoin([*paths, Scope(outer)])
-        if not carried or len(machine.frame.jumps) >= MAX_REPEATED_LOOP_DEPTH:
+        if not carried or machine.open_loops > MAX_REPEATED_LOOP_DEPTH:
             break
+    machine.open_loops -= 1
     return values.repeated(values.any_of(results))
 
 

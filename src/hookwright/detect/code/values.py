@@ -62,6 +62,7 @@ class Value(Struct, frozen=True):
     """Resolved through imports and aliases. It ends in `()` for the result of a call."""
     place: Place = ()
     items: Mapping[Hashable, Value] | None = None
+    """Its known parts. In a mapping, the key `VARIES` holds what was stored under keys that are not constant."""
     rest: Origins = frozenset()
     """With `items`: the origins of every part that they do not list."""
     shape: Literal["", "list", "mapping", "builder"] = ""
@@ -193,6 +194,8 @@ def absorbing(value: Value, added: Value) -> Value:
 
 
 def with_item(value: Value, key: Hashable, item: Value) -> Value:
+    if key is VARIES and value.shape == "mapping" and value.items is not None:
+        return holding(value, {**value.items, key: either(value.items.get(key, item), item)})
     if key is VARIES or (value.shape == "list" and key not in (value.items or ())):
         return absorbing(value, item)
     return holding(value, {**(value.items or {}), key: item})
@@ -208,6 +211,8 @@ def element(value: Value) -> Value:
 def part(value: Value, key: Hashable) -> Value:
     """Return an attribute or an item."""
     place = (*value.place, key) if value.place and len(value.place) < MAX_MERGE_DEPTH * 3 else ()
+    if value.items and VARIES in value.items:
+        return either(value.items[VARIES], value.items.get(key, Value(value.rest)))
     if value.items and key in value.items:
         return replace(value.items[key], place=place)
     origins = _unlisted(value)

@@ -72,7 +72,10 @@ def nothing(_node: SgNode) -> Code:
 
 
 def first(node: SgNode) -> Code:
-    return next(iter(parts(node)), None)
+    for child in node.named_children():
+        if child.kind() not in _COMMENTS:
+            return child
+    return None
 
 
 def last(node: SgNode) -> Code:

@@ -10,7 +10,7 @@ from hookwright.detect.code import forms
 from hookwright.detect.code.forms import Code
 from hookwright.detect.code.grammars import common
 from hookwright.detect.code.grammars.common import Grammar, first, last, of_kind, parts, text_of
-from hookwright.detect.code.names import module_name
+from hookwright.detect.code.names import last_part, module_name
 
 
 def _string(node: SgNode) -> Code:
@@ -43,7 +43,16 @@ def _assignment(node: SgNode) -> Code:
 
 
 def _comprehension(node: SgNode) -> Code:
-    body: Code = node.field("body")
+    return _nested(node, node.field("body"))
+
+
+def _dict_comprehension(node: SgNode) -> Code:
+    entry, result = node.field("body"), forms.Name("<dict>")
+    store = entry and forms.Assign(forms.Index(result, entry.field("key")), entry.field("value"), entry)
+    return forms.Block([forms.Assign(result, forms.Collection([], keyed=True), node), _nested(node, store), result])
+
+
+def _nested(node: SgNode, body: Code) -> Code:
     for clause in reversed(of_kind(node, "for_in_clause", "if_clause")):
         if clause.kind() == "if_clause":
             body = forms.Choice(first(clause), body)
@@ -103,7 +112,8 @@ def _decorated(node: SgNode) -> Code:
 
 
 def _class(node: SgNode) -> Code:
-    return common.enumeration(node) if "Enum" in text_of(node.field("superclasses")) else common.definition(node)
+    base = last_part(text_of(next(reversed(parts(node.field("superclasses"))), None)))
+    return forms.Class(text_of(node.field("name")), node.field("body"), enumerates="Enum" in base, base=base)
 
 
 def _parameter(node: SgNode) -> forms.Parameter:
@@ -140,7 +150,8 @@ GRAMMAR = Grammar(
             "list_splat dictionary_splat list_splat_pattern dictionary_splat_pattern": common.spread,
             "list tuple set expression_list pattern_list tuple_pattern list_pattern": common.sequence,
             "dictionary": common.mapping,
-            "list_comprehension set_comprehension dictionary_comprehension generator_expression": _comprehension,
+            "list_comprehension set_comprehension generator_expression": _comprehension,
+"dictionary_comprehension": _dict_comprehension,
             "binary_operator boolean_operator": common.binary,
             "unary_operator not_operator": common.unary,
             "comparison_operator": _comparison,
