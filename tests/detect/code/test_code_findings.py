@@ -50,6 +50,11 @@ def test_raw_markup_in_a_component_sees_the_script(path, markup):
     assert "clean" not in excerpt
 
 
+def test_raw_markup_is_followed_into_a_computed_property():
+    script = "<script>export default { computed: { a() { return sanitize(this.x) }, b() { return this.x } } }</script>"
+    assert excerpts('<p v-html="a"></p><p v-html="b"></p>' + script, "a.vue") == ['v-html="b"']
+
+
 @pytest.mark.parametrize("options", [{}, {"indent": 1, "ensure_ascii": False}])
 def test_a_notebook_is_one_program(options):
     text = notebook(

@@ -5,7 +5,13 @@ import pytest
 from hookwright.detect import code
 
 PATTERNS = [
-    (8, 89, "a.py", 'cursor.execute(f"SELECT * FROM t WHERE a = {a}")', 'cursor.execute("SELECT * FROM t WHERE a = ?", [a])'),
+    (
+        8,
+        89,
+        "a.py",
+        'cursor.execute(f"SELECT * FROM t WHERE a = {a}")',
+        'cursor.execute("SELECT * FROM t WHERE a = ?", [a])',
+    ),
     (9, 89, "a.js", "rows.havingRaw(`count(*) > ${least}`)", 'rows.havingRaw("count(*) > ?", [least])'),
     (10, 95, "a.py", "eval(user_input)", "ast.literal_eval(user_input)"),
     (11, 79, "a.js", "node.innerHTML = text", "node.textContent = text"),

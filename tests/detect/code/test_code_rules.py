@@ -1,3 +1,6 @@
+import tomllib
+from pathlib import Path
+
 import msgspec
 import pytest
 
@@ -60,3 +63,10 @@ def test_a_users_sanitiser_counts_for_that_rule_alone():
 def test_a_faulty_rule_is_refused_with_its_cause(changes, cause):
     with pytest.raises(msgspec.ValidationError, match=cause):
         own_rule(**changes)
+
+
+def test_the_manuals_rule_meets_its_own_examples():
+    manual = (Path(__file__).parents[3] / "docs/code.md").read_text()
+    (entry,) = tomllib.loads(manual.split("```toml")[1].split("```")[0])["rule"]
+    rule = msgspec.convert(entry, CodeRule)
+    assert [code.fires(rule, example) for example in rule.stops + rule.allows] == [True, False]

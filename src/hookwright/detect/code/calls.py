@@ -91,11 +91,13 @@ def _mapped_by_name(machine: Machine, site: Site) -> Value | None:
     """Return the result of a call such as `map(shlex.quote, words)`."""
     for function in site.arguments:
         data = [value for value in library.operands(machine, site) if value is not function]
+        items = Value(values.origins_of(data))
+        machine.judge.check("call", Site((function.name,), site.at, [items]))
         for meaning in machine.meanings(function.text or function.name):
             if meaning == "safe":
                 return values.repeated(HARMLESS)
             if isinstance(meaning, Sanitiser) and not meaning.when:
-                return values.repeated(values.cleaned(Value(values.origins_of(data)), frozenset(meaning.cwe)))
+                return values.repeated(values.cleaned(items, frozenset(meaning.cwe)))
     return None
 
 

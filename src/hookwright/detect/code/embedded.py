@@ -14,9 +14,7 @@ from hookwright.model.finding import UninspectableError
 
 _PAGES = ("html", "htm", "xhtml", "vue", "svelte")
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel", "text/typescript")
-_COMMENT_OR_SCRIPT = (
-    r"""(?is)<!--.*?(?:-->|\Z)|<script(?=[\s>])((?:"[^"]*+"|'[^']*+'|[^>])*+)>?(.*?)(?:</script|\Z)"""
-)
+_COMMENT_OR_SCRIPT = r"""(?is)<!--.*?(?:-->|\Z)|<script(?=[\s>])((?:"[^"]*+"|'[^']*+'|[^>])*+)>?(.*?)(?:</script|\Z)"""
 _RAW_MARKUP = {
     "vue": r"""\sv-html\s*=\s*(?:"([^"]*)"|'([^']*)')""",
     "svelte": r"\{@html\s((?:[^{}]|\{[^{}]*\})*+)\}",
@@ -79,8 +77,10 @@ def _page(text: str, suffix: str) -> Source:
             source.add(match[2] + "\n;", match.start(2))
     for start, end in [*markup, (position, len(text))] if suffix in _RAW_MARKUP else ():
         for match in re.compile(_RAW_MARKUP[suffix]).finditer(text, start, end):
-            source.add("$html(", match.start() + 1)
-            source.add(match[match.lastindex or 1] + ");\n", match.start(match.lastindex or 1))
+            expression = match.lastindex or 1
+            source.add("$html(computed(", match.start() + 1)  # The expression may name a computed property.
+            source.add(match[expression], match.start(expression))
+            source.add("));\n", match.end() - 2)
     return source
 
 

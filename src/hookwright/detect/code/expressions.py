@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from hookwright.detect.code import forms, proofs, values
-from hookwright.detect.code.machine import Closure, Definition, Machine, Step
+from hookwright.detect.code.machine import Closure, Definition, Machine, Step, values_of
 from hookwright.detect.code.names import ANONYMOUS, last_part, words_of
 from hookwright.detect.code.sites import Site, names_of
 from hookwright.detect.code.values import HARMLESS, VARIES, Origin, Value
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
+
+CROSS_SITE_SCRIPTING = 79
 
 
 def constant(_machine: Machine, form: forms.Constant) -> Value:
@@ -72,6 +74,8 @@ def classified(machine: Machine, value: Value, *names: str) -> Value:
         return as_source(machine, value, *names) or value
     if "safe" in meanings:
         return Value(name=value.name, place=value.place)
+    if "markup" in meanings:
+        return values.cleaned(value, frozenset({CROSS_SITE_SCRIPTING}))
     if _is_constant_name(last_part(names[0])) and "setting" not in meanings and not values.from_request(value):
         return Value(name=value.name, place=value.place)
     return value
@@ -154,10 +158,7 @@ def spread(_machine: Machine, form: forms.Spread) -> Step:
 
 
 def opaque(_machine: Machine, form: forms.Opaque) -> Step:
-    parts = []
-    for part in form.parts:
-        parts.append((yield part))  # noqa: PERF401 (a comprehension cannot yield)
-    return Value(values.origins_of(parts))
+    return Value(values.origins_of((yield from values_of(form.parts))))
 
 
 def imports(machine: Machine, form: forms.Import) -> Value:

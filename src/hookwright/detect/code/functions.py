@@ -184,7 +184,9 @@ def follow(machine: Machine, closure: Closure, site: Site) -> Step:
         for name, place in places.items():
             if not scope.variables[name].origins and not re.search(rf"{re.escape(name)} ?=(?!=)", closure.text):
                 machine.scope.assume([Proof(place)])
-    shown = [proof._replace(place=places.get(str(proof.place[0]), ())) for proof in result.if_true if len(proof.place) == 1]
+    shown = [
+        proof._replace(place=places.get(str(proof.place[0]), ())) for proof in result.if_true if len(proof.place) == 1
+    ]
     return replace(result, if_true=tuple(shown), if_false=())
 
 

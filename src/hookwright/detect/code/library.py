@@ -13,6 +13,8 @@ from hookwright.detect.code.names import module_name
 from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import HARMLESS, VARIES, Origin, Value
 
+TEMPLATE_INJECTION = 1336
+
 Model = Callable[[Machine, Site], Value | None]
 """Returns the call's result, or None if the call is not of the kind that it models."""
 
@@ -68,6 +70,12 @@ def _module(_machine: Machine, site: Site) -> Value | None:
 def _exit(machine: Machine, _site: Site) -> Value:
     machine.scope.ended = True
     return HARMLESS
+
+
+def _read_file(machine: Machine, site: Site) -> Value | None:
+    if values.origins_of(operands(machine, site)[:1]):
+        return None
+    return values.cleaned(values.unknown(_result_name(site)), frozenset({TEMPLATE_INJECTION}))
 
 
 def _new_list(machine: Machine, site: Site) -> Value:
@@ -151,7 +159,9 @@ def _remove(machine: Machine, site: Site) -> Value | None:
 
 
 def _join(machine: Machine, site: Site) -> Value:
-    given = [Value(value.origins, text=value.text) for value in map(machine.iterated, operands(machine, site))] or [HARMLESS]
+    given = [Value(value.origins, text=value.text) for value in map(machine.iterated, operands(machine, site))] or [
+        HARMLESS
+    ]
     return replace(operators.joined(machine, given), name=_result_name(site))
 
 
@@ -211,9 +221,31 @@ def _decode_into(machine: Machine, site: Site) -> Value | None:
 
 
 MODELS: dict[str, Model] = {
-    "module": _module, "exit": _exit, "same": _same, "list": _new_list, "mapping": _new_mapping,
-    "builder": _new_builder, "append": _append, "merge": _merge, "put": _put, "get": _get, "remove": _remove,
-    "join": _join, "format": _format, "print_into": _print_into, "decode_into": _decode_into, "keys": _keys,
-    "entries": _entries, "numbered": _numbered, "contains": _contains, "within": _within, "equals": _equals,
-    "recased": _recased, "first": _first, "refill": _refill, "pure": _pure, "lookup": _lookup,
-}  # fmt: skip
+    "module": _module,
+    "exit": _exit,
+    "read_file": _read_file,
+    "same": _same,
+    "list": _new_list,
+    "mapping": _new_mapping,
+    "builder": _new_builder,
+    "append": _append,
+    "merge": _merge,
+    "put": _put,
+    "get": _get,
+    "remove": _remove,
+    "join": _join,
+    "format": _format,
+    "print_into": _print_into,
+    "decode_into": _decode_into,
+    "keys": _keys,
+    "entries": _entries,
+    "numbered": _numbered,
+    "contains": _contains,
+    "within": _within,
+    "equals": _equals,
+    "recased": _recased,
+    "first": _first,
+    "refill": _refill,
+    "pure": _pure,
+    "lookup": _lookup,
+}

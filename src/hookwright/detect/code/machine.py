@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Hashable, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
 from functools import cached_property
 from types import GeneratorType
 from typing import Any, TypeAlias
@@ -34,6 +34,13 @@ _CHANGED = (
     r"(?:(?:\.\w+|\[[^\]\n]{0,80}\]) ?\+?=(?![=>])|\.(?:push|append|add|put|set|extend|update|insert|unshift)\(%s)"
     r"""(?! ?(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|\d+|true|false|null)[;)\n])"""
 )
+
+
+def values_of(parts: Iterable[Code]) -> Generator[Code, Value, list[Value]]:
+    found = []
+    for part in parts:
+        found.append((yield part))  # noqa: PERF401 (a comprehension cannot yield)
+    return found
 
 
 class Definition(Struct):

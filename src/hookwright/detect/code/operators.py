@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from hookwright.detect.code import proofs, values
 from hookwright.detect.code.forms import Operation, Text
-from hookwright.detect.code.machine import Machine, Step
+from hookwright.detect.code.machine import Machine, Step, values_of
 from hookwright.detect.code.scopes import Scope
 from hookwright.detect.code.values import HARMLESS, OR, VARIES, Value
 
@@ -129,10 +129,7 @@ def _sum(machine: Machine, left: Value, right: Value) -> Value:
 
 
 def text(machine: Machine, form: Text) -> Step:
-    parts = []
-    for part in form.parts:
-        parts.append((yield part))  # noqa: PERF401 (a comprehension cannot yield)
-    return joined(machine, parts)
+    return joined(machine, (yield from values_of(form.parts)))
 
 
 def joined(machine: Machine, parts: Sequence[Value]) -> Value:

@@ -109,7 +109,9 @@ class Scope:
 
     def _clean_relatives(self, proof: Proof) -> None:
         """A check of `urlparse(url).netloc` or `realpath(path)` is a check of `url` or `path`."""
-        recent = islice((name for scope in self._within_function() for name in reversed(scope.variables)), MAX_RELATIVES)
+        recent = islice(
+            (name for scope in self._within_function() for name in reversed(scope.variables)), MAX_RELATIVES
+        )
         for name in list(recent):
             value = self.find(name)[0] or values.HARMLESS
             labels = [origin.label for origin in value.origins if origin.kind in ("request", "relayed")]

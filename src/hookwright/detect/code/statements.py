@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hookwright.detect.code import forms, proofs, values
 from hookwright.detect.code.expressions import bind
-from hookwright.detect.code.machine import Machine, Step
+from hookwright.detect.code.machine import Machine, Step, values_of
 from hookwright.detect.code.scopes import Scope
 from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import HARMLESS, VARIES, Value
@@ -46,9 +46,7 @@ def switch(machine: Machine, form: forms.Switch) -> Step:
     fallen: list[Scope] = []
     settled = False
     for case in form.cases:
-        tests = []
-        for test in case.tests:
-            tests.append((yield test))  # noqa: PERF401 (a comprehension cannot yield)
+        tests = yield from values_of(case.tests)
         matches = _matches(subject, tests)
         entries = [*fallen, *([] if settled or matches is False else [_entered(outer, subject, tests)])]
         settled = settled or matches is True

@@ -27,6 +27,9 @@ def _key(node: SgNode | None) -> Code:
 
 
 def _pair(node: SgNode) -> Code:
+    if text_of(node.field("key")) == "computed":  # A Vue template names these functions as variables.
+        for_template = [common.function(method) for method in of_kind(node.field("value"), "method_definition")]
+        return forms.Pair(forms.Constant("computed"), forms.Block([*for_template, node.field("value")]), node)
     return forms.Pair(_key(node.field("key")), node.field("value"), node)
 
 

@@ -151,7 +151,7 @@ GRAMMAR = Grammar(
             "list tuple set expression_list pattern_list tuple_pattern list_pattern": common.sequence,
             "dictionary": common.mapping,
             "list_comprehension set_comprehension generator_expression": _comprehension,
-"dictionary_comprehension": _dict_comprehension,
+            "dictionary_comprehension": _dict_comprehension,
             "binary_operator boolean_operator": common.binary,
             "unary_operator not_operator": common.unary,
             "comparison_operator": _comparison,
