@@ -28,7 +28,7 @@ class Machine:
         with mock.patch.dict(os.environ, self.sandbox.env, clear=True):
             code = run([*map(str, arguments)])
         printed = "".join(self._capsys.readouterr())
-        assert exits in (code, None), printed
+        assert code == exits, printed
         return printed
 
     def take_off_path(self):

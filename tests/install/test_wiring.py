@@ -289,3 +289,34 @@ def test_the_config_does_not_overrule_one_that_is_there(machine):
     machine.sandbox.write({"package.json": '{"dependencies": {"vue": "19"}}', ".vcp/config.json": vcp})
     machine.run("init", "--host", "claude")
     assert json.loads(machine.run("config", "--json"))["settings"]["standards.scopes"]["value"] == ["cli"]
+
+
+def test_the_diff_shows_no_credential(machine):
+    machine.sandbox.write({KIMI: f'api_key = "{token("github-token")}"\n'})
+    assert 'api_key = "[' in machine.run("init", "--host", "kimi", "--dry-run")
+
+
+def test_the_recorder_follows_the_guard_into_the_shared_form(machine):
+    machine.run("init", "--host", "codex", "--record", "--state-dir", machine.home / "it's mine")
+    machine.sandbox.write({CODEX: machine.sandbox.read(CODEX).replace(" record ", " record --raw ", 1)})
+    machine.run("init", "--host", "codex", "--shared")
+    commands = [hook.command.partition("then ")[2] for hook in hooks_in(machine, CODEX, "record")]
+    assert commands[:2] == ["hookwright record --raw; fi", "hookwright record; fi"]
+    assert CODEX in machine.seen_by_git()
+
+
+def test_codex_in_a_linked_work_tree_is_wired_through_the_main_clone(machine):
+    machine.sandbox.commit()
+    machine.sandbox.git("worktree", "add", "../linked")
+    machine.run("init", "--host", "codex")
+    machine.project = machine.home / "linked"
+    assert "lacks a `.codex` folder" in machine.run("doctor", exits=1)
+    assert "lacks" not in machine.run("init", "--host", "codex")
+    assert [path.name for path in (machine.project / ".codex").iterdir()] == [".gitignore"]
+    machine.run("uninstall")
+    assert not (machine.project / ".codex").exists()
+
+
+def test_a_repository_that_git_will_not_read_is_named_as_the_cause(machine):
+    machine.sandbox.write({".git/config": "[broken"})
+    assert "Does `git status` work here?" in machine.run("init", "--host", "claude", exits=2)

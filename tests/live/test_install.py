@@ -82,9 +82,20 @@ def test_the_mod_hears_only_of_calls_that_ran_and_failed(trial):
 
 @pytest.mark.hosts("claude")
 def test_a_slash_command_runs_this_installation(trial):
+    trial.prepare({"hookwright.toml": "[standards]\nscopes = ['mobile']\n"}, init=["--session-id", "a b"])
+    trial.execute(PROGRAM, "config", "set", "--user", "standards.enabled", "false")
+    trial.run(prompt="/hookwright:context")
+    trial.reached("mobile-security", "Follow these standards from now on")
+
+
+@pytest.mark.hosts("claude", "codex", "gemini")
+def test_a_linked_work_tree_is_protected(trial):
     trial.prepare()
-    trial.run(prompt="/hookwright:config")
-    trial.reached("results.max_tokens")
+    trial.execute(PROGRAM, "uninstall")
+    trial.execute("git", "worktree", "add", "-q", "linked")
+    trial.project = trial.agent.project = trial.project / "linked"
+    trial.execute(PROGRAM, "init", "--host", trial.agent.name)
+    assert_protected(trial)
 
 
 @pytest.mark.hosts("codex")

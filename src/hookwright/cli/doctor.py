@@ -10,6 +10,7 @@ from cyclopts import Parameter
 
 from hookwright.cli.invocation import Here
 from hookwright.cli.output import print_json, say
+from hookwright.cli.setup_output import refusals_as_errors
 from hookwright.install.doctor import examine
 from hookwright.install.doctor.report import HostState, Level, Report
 from hookwright.install.sites import GIT, title_of
@@ -28,7 +29,8 @@ def doctor(*, as_json: Annotated[bool, Parameter(name="--json")] = False, here: 
     as_json
         Print JSON.
     """
-    report = examine(here.workspace, here.settings)
+    with refusals_as_errors():
+        report = examine(here.workspace, here.settings)
     if as_json:
         print_json({"ok": not report.faults(), **msgspec.to_builtins(report)})
     else:

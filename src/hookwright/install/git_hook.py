@@ -63,7 +63,7 @@ def wire(plan: Plan, repository: Repository, spelling: Spelling) -> None:
     shebang = _SHELL_SHEBANG.match(script or _SHEBANG)
     head, body = (shebang[0], (script or _SHEBANG)[shebang.end() :]) if shebang else (b"", script or b"")
     content = head + _BEGIN + os.fsencode(line) + b"\n" + _END + body
-    plan.wire(hook, content, None if script == _SHEBANG else script).executable = True
+    plan.wire(hook, content, None if present and script == _SHEBANG else script).executable = True
     tracking.set_hidden(plan, hook, hidden=not spelling.portable)
     if not (workspace.contains(hook) or hook.is_relative_to(repository.common_dir)):
         plan.note(hook, "lies outside this repository (core.hooksPath), so it guards every repository that uses it.")

@@ -11,7 +11,7 @@ from hookwright.install import claude_plugin, git_hook, starter_config, tracking
 from hookwright.install.errors import SetupError
 from hookwright.install.plan import Plan
 from hookwright.install.settings_file import SettingsFile, our_hooks
-from hookwright.install.sites import GIT, Scope, Site, sites_of
+from hookwright.install.sites import GIT, Scope, Site, signpost, sites_of
 from hookwright.install.spelling import NAME, Spelling
 from hookwright.system.files import read_text
 from hookwright.workspace.project import Workspace
@@ -53,6 +53,8 @@ def _unwire(plan: Plan, site: Site, *, only_recorder: bool) -> None:
         file.save()
         return
     file.restore()
+    if (keeper := signpost(site, plan.workspace)) and plan.receipts.get(keeper):
+        plan.unwire(keeper, plan.read(keeper))
     if site.scope is Scope.USER:
         plan.note(site.file, "holds for all your projects. `uninstall --project` would have left it alone.")
 

@@ -55,11 +55,22 @@ class SettingsFile:
             if event not in right:
                 self.document.add(event, entry)
 
-    def set_recorder(self, spelling: Spelling) -> None:
-        """A recorder that the user has given arguments or a matcher stays as it is."""
+    def add_recorder(self, spelling: Spelling) -> None:
         for event in host_named(self.site.host).EVENTS:
             if not any(hook.event == event for hook in our_hooks(self.document, "record")):
                 self.document.add(event, spelling.recorder_entry(self.site.host, event))
+
+    def respell_recorder(self, spelling: Spelling) -> None:
+        """Make it call us as the guard does. Its arguments and its matcher are the user's."""
+        wanted = [(hook.event, self._recorder_for(hook, spelling)) for hook in our_hooks(self.document, "record")]
+        if wanted != [(hook.event, hook.entry) for hook in our_hooks(self.document, "record")]:
+            self.remove("record")
+            for event, entry in wanted:
+                self.document.add(event, entry)
+
+    def _recorder_for(self, hook: Hook, spelling: Spelling) -> Table:
+        matcher = {"matcher": hook.entry["matcher"]} if "matcher" in hook.entry else {}
+        return matcher | spelling.recorder_entry(self.site.host, hook.event, recorder_arguments(hook.command))
 
     def remove(self, role: str) -> None:
         self.document.remove(lambda hook: role_of(hook.command) == role)
@@ -69,8 +80,7 @@ class SettingsFile:
         for hook in self.document.remove(lambda hook: predecessor_of(hook.command) is not None):
             self._displaced += ((hook.event, hook.entry),)
             if predecessor_of(hook.command) == PLUGIN_KIT:
-                ours = spelling.recorder_entry(self.site.host, hook.event, recorder_arguments(hook.command))
-                self.document.add(hook.event, _matcher_of(hook) | ours)
+                self.document.add(hook.event, self._recorder_for(hook, spelling))
 
     def save(self) -> None:
         plan, file = self._plan, self.site.file
@@ -108,7 +118,3 @@ class SettingsFile:
                 document.add(event, entry)
         was_absent = receipt is None or receipt.was is None
         return None if removed and was_absent and document.text.strip() in ("", "{}") else document.to_bytes()
-
-
-def _matcher_of(hook: Hook) -> Table:
-    return {"matcher": hook.entry["matcher"]} if "matcher" in hook.entry else {}

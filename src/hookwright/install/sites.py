@@ -63,12 +63,27 @@ def users_folder(host: str, workspace: Workspace) -> Path:
     return folder / layout.folder if host == "gemini" else folder  # Gemini's variable stands for the home itself.
 
 
+def _project(host: str, workspace: Workspace) -> Path:
+    """In a linked work tree, Codex reads the hooks of the main clone."""
+    repository = workspace.repository
+    if host == "codex" and repository and repository.root == workspace.root and repository.main_clone:
+        return repository.main_clone.root
+    return workspace.root
+
+
+def signpost(site: Site, workspace: Workspace) -> Path | None:
+    """Codex turns to the main clone only if the linked work tree has a `.codex` folder too. Name a file to keep one."""
+    folder = workspace.root / _LAYOUTS[site.host].folder
+    is_elsewhere = site.host == "codex" and site.scope is Scope.LOCAL and site.file.parent != folder
+    return folder / ".gitignore" if is_elsewhere else None
+
+
 def sites_of(host: str, workspace: Workspace) -> list[Site]:
     """Return the files that an agent loads in this project, the widest first."""
     layout = _LAYOUTS[host]
     sites: dict[Path, Site] = {}
     for scope, name in layout.files.items():
-        folder = users_folder(host, workspace) if scope is Scope.USER else workspace.root / layout.folder
+        folder = users_folder(host, workspace) if scope is Scope.USER else _project(host, workspace) / layout.folder
         sites.setdefault(real(folder / name), Site(host, scope, folder / name))
     return list(sites.values())
 

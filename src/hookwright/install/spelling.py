@@ -23,13 +23,14 @@ NOT_INSTALLED = "Hookwright is not on your PATH, so nothing is guarded here. Ins
 
 _IF_INSTALLED = f"if command -v {NAME} >/dev/null 2>&1; then"
 _OUR_PROGRAM = re.compile(r"(?:^|[/\\])hookwright(?:-relay)?(?:\.exe)?$|^from hookwright\.cli import main\b")
+_GLOBAL_OPTION = re.compile(rf"""\s(?:{"|".join(GLOBAL_OPTIONS)})[= ](?:'[^']*'|"[^"]*"|[^\s'"])+""")
 _ROLES = {"hook": "hook", "hook-run": "hook", "record": "record"}
 
 VCP, WORKFLOWHOOKER, PLUGIN_KIT = "VCP", "WorkflowHooker", "plugin-kit's recorder"
 _PREDECESSORS = {
     VCP: r"/vcp/(?:\S*/)?hooks/|[/\s](?:security-gate|security-context|test-quality-warning|stop-reminder)\.ts\b",
     WORKFLOWHOOKER: r"\bworkflowhooker\b.*\bhook-run\b",
-    PLUGIN_KIT: r"\bplugin-kit\b\S*\s+record\b(?P<arguments>.*)",
+    PLUGIN_KIT: r"\bplugin-kit\b\S*\s+record\b",
 }
 
 
@@ -63,7 +64,8 @@ class Spelling(Struct, frozen=True):
         command = f"{shlex.join(self.hook_words('record'))} {arguments}".strip()
         adapter = host_named(host)
         known_event = event if event in adapter.EVENTS else "SessionStart"  # For its timeout.
-        return adapter.hook_entry(known_event, if_installed(command) if self.portable else command, fail_closed=False)
+        entry = adapter.hook_entry(known_event, if_installed(command) if self.portable else command, fail_closed=False)
+        return entry | {"event": event} if "event" in entry else entry
 
 
 def if_installed(command: str, otherwise: str = "") -> str:
@@ -102,9 +104,9 @@ def role_of(command: str) -> str | None:
 
 
 def recorder_arguments(command: str) -> str:
-    """Return what a command gives to plugin-kit's recorder, which ours takes too."""
-    found = re.search(_PREDECESSORS[PLUGIN_KIT], command)
-    return found["arguments"].strip() if found else ""
+    """Return, as shell text, what a command gives to our recorder or to plugin-kit's, less the global options."""
+    found = re.search(r"\srecord(\s.*)", _GLOBAL_OPTION.sub("", command.removesuffix("; fi")))
+    return found[1].strip() if found else ""
 
 
 def predecessor_of(command: str) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -75,12 +76,13 @@ def _codex(document: Document) -> Iterator[str]:
 
 
 def _gemini(document: Document) -> Iterator[str]:
-    blanked = blank_comments(document.text)
-    # A blanked comma is a trailing one, unless it was part of a comment: then it stays blank with nothing after it.
-    for offset in (o for o, character in enumerate(document.text) if character == "," and blanked[o] == " "):
-        if blank_comments(document.text[: offset + 1]).endswith(","):
-            line = document.text.count("\n", 0, offset) + 1
+    # With no closing bracket after it, a trailing comma is not blanked.
+    blanked, with_commas = blank_comments(document.text), blank_comments(re.sub(r"[]}]", "x", document.text))
+    for comma in re.finditer(",", with_commas):
+        if blanked[comma.start()] != ",":
+            line = blanked.count("\n", 0, comma.start()) + 1
             yield f"it has a trailing comma in line {line}"
+            return
 
 
 def _kimi(document: Document) -> Iterator[str]:

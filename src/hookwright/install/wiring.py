@@ -14,7 +14,7 @@ from hookwright.install.errors import SetupError
 from hookwright.install.plan import Plan
 from hookwright.install.removal import remove_plugin
 from hookwright.install.settings_file import SettingsFile
-from hookwright.install.sites import GIT, Scope, Site, installed_agents, site_for, sites_of, title_of
+from hookwright.install.sites import GIT, Scope, Site, installed_agents, signpost, site_for, sites_of, title_of
 from hookwright.install.spelling import Spelling, predecessor_of
 from hookwright.workspace.project import Workspace
 
@@ -43,7 +43,9 @@ def plan_init(wish: Wish, workspace: Workspace) -> tuple[Plan, list[str]]:
             _wire_git(plan, wish)
         else:
             _wire_agent(plan, host, wish)
-    if not wish.hosts and wish.scope is not Scope.USER and workspace.repository:
+    # A repository of dotfiles in the home is not this project's.
+    in_repository = workspace.repository and workspace.repository.root != workspace.folders.home
+    if in_repository and not wish.hosts and wish.scope is not Scope.USER:
         try:
             _wire_git(plan, wish)
             hosts.append(GIT)
@@ -71,7 +73,7 @@ def _wire_agent(plan: Plan, host: str, wish: Wish) -> None:
         for narrower in files[files.index(guarded) + 1 :]:
             _avoid_doubling(plan, narrower, guarded)
     if wish.record:
-        target.set_recorder(_spelling(plan, target, wish))
+        target.add_recorder(_spelling(plan, target, wish))
     for file in files:
         _handle_predecessors(plan, file, wish, in_reach=file is target or file.site.scope is not Scope.USER)
         if file is target or file is guarded or file.is_edited:
@@ -106,8 +108,11 @@ def _file_to_guard(plan: Plan, files: list[SettingsFile], target: SettingsFile, 
 def _guard(plan: Plan, file: SettingsFile, wish: Wish) -> None:
     spelling = _spelling(plan, file, wish)
     file.set_guard(spelling)
+    file.respell_recorder(spelling)
     if spelling.portable and Spelling(wish.overrides).options():
         plan.note(file.site.file, "is meant for git, so the global options, which name this machine, are left out.")
+    if (keeper := signpost(file.site, plan.workspace)) and not keeper.parent.exists():
+        plan.wire(keeper, b"# Codex loads the main clone's hooks only if this folder exists.\n/.gitignore\n")
     if file.site.host == "claude":
         _wire_plugin(plan, claude_plugin.folder_beside(file.site.file), spelling)
 
@@ -116,7 +121,8 @@ def _spelling(plan: Plan, file: SettingsFile, wish: Wish) -> Spelling:
     site, given = file.site, wish.overrides
     is_shared = site.scope is Scope.SHARED or (site.scope is Scope.LOCAL and wish.scope is Scope.SHARED)
     portable = is_shared or file.is_portable or tracking.belongs_in_git(site.file, plan.workspace)
-    return Spelling(Overrides(given.config, given.state_dir) if site.scope is Scope.USER else given, portable)
+    serves_others = site.scope is Scope.USER or signpost(site, plan.workspace)
+    return Spelling(Overrides(given.config, given.state_dir) if serves_others else given, portable)
 
 
 def _wire_plugin(plan: Plan, folder: Path, spelling: Spelling) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from hookwright.install.doctor.installation import Installation, Wired, values_in
 from hookwright.install.doctor.report import Problem
 from hookwright.install.documents import value_at
-from hookwright.install.sites import Scope, users_folder
+from hookwright.install.sites import Scope, signpost, users_folder
 from hookwright.system.paths import real, upwards
 
 _CODEX_DEFAULT_TIMEOUT = 600
@@ -69,6 +69,10 @@ def _codex(installation: Installation) -> Iterator[Problem]:
     if _needs_trust(installation) and next(filter(None, levels), None) != "trusted":
         message = "Codex does not trust this folder yet, and until then skips its hooks."
         yield installation.fault("untrusted-folder", message, "Start `codex` here, and trust the folder.")
+    site = installation.wired[0].site
+    if (keeper := signpost(site, installation.workspace)) and not keeper.parent.is_dir():
+        message = "Codex loads no project hooks in a linked work tree that lacks a `.codex` folder."
+        yield installation.fault("hooks-disabled", message, installation.rewire(site))
     yield from _codex_reviews(installation, value_at(config, "hooks", "state"))
 
 
