@@ -1,0 +1,39 @@
+"""The memory of all server processes over many calls."""
+
+import os
+import re
+import shlex
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+from bench.calls import HOOK, once
+from bench.rig import BIN
+from hookwright.resident.launcher import hook_program
+
+CALLS = 20_000
+FLAT = 1.05
+
+
+def megabytes(rig):
+    server = int(re.search(rb"pid (\d+)", rig.run(BIN / "hookwright", "server", "status").stdout)[1])
+    total = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getsid(int(process.name)) == server:
+                total += int(re.search(r"Pss:\s+(\d+)", (process / "smaps_rollup").read_text())[1])
+    return total / 1024
+
+
+def measure(rig):
+    command = shlex.join([*hook_program(), *HOOK])
+    mixed = cycle(map(rig.saved, [*rig.commands() * 40, *rig.writes(), *rig.results(30_000)]))
+
+    def after(calls):
+        for payload in islice(mixed, calls):
+            once(command, payload, rig.env)
+        return megabytes(rig)
+
+    early, late = after(CALLS // 10), after(CALLS - CALLS // 10)
+    shown = f"{early:.0f} MB after {CALLS // 10:,} calls, {late:.0f} MB after {CALLS:,}"
+    yield "server memory (PSS)", shown, "under 150, flat", late < 150 and late <= FLAT * early
