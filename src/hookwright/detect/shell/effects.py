@@ -131,23 +131,10 @@ class RunsLocalCode(Struct, frozen=True):
     path: str
 
 
-Effect = (
-    Deletes
-    | Overwrites
-    | MovesAway
-    | ChangesAccess
-    | Discards
-    | DeletesBranch
-    | RewritesRemote
-    | Hazard
-    | Contacts
-    | Sends
-    | Pushes
-    | AddsRemote
-    | Saves
-    | RunsRemoteCode
-    | RunsLocalCode
-)
+FileEffect = Deletes | Overwrites | MovesAway | ChangesAccess
+GitEffect = Discards | DeletesBranch | RewritesRemote
+NetworkEffect = Contacts | Sends | Pushes | AddsRemote | Saves | RunsRemoteCode | RunsLocalCode
+Effect = FileEffect | GitEffect | NetworkEffect | Hazard
 
 UNJUDGED = (Contacts, Pushes, AddsRemote, Saves, RunsLocalCode)
 """Harmless by themselves. They matter only with what a session remembers of an address."""

@@ -43,7 +43,24 @@ def programs_of(rule: ShellRule) -> set[str]:
     return {program for text in rule.commands for program in _pattern(text).programs}
 
 
+@lru_cache(maxsize=1024)
+def _keywords(rule: ShellRule, program: str) -> frozenset[str] | None:
+    """Return words of which a command needs one for the rule to apply, or None if there are no such."""
+    keywords: set[str] = set()
+    for pattern in map(_pattern, rule.commands):
+        spelled_out = (choices for choices in pattern.operands if set("".join(choices)).isdisjoint("*?.$"))
+        if program in pattern.programs:
+            if not (choices := next(spelled_out, ())):
+                return None
+            keywords.update(choices)
+    return frozenset(keywords)
+
+
 def applies(rule: ShellRule, program: str, arguments: Arguments, variables: Mapping[str, Value]) -> bool:
+    keywords = _keywords(rule, program)
+    if keywords is not None and keywords.isdisjoint([operand.text.lower() for operand in arguments.operands]):
+        return False
+
     def any_matches(texts: tuple[str, ...]) -> bool:
         patterns = map(_pattern, texts)
         return any(_matches(pattern, program, arguments) and _are_set(pattern, variables) for pattern in patterns)

@@ -11,6 +11,7 @@ from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import Contacts, MovesAway, Sends
 from hookwright.detect.shell.programs.builtins import enter
+from hookwright.detect.shell.programs.network import is_local_data
 from hookwright.detect.shell.programs.shells import judge_origins, run_shell_code
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import HOLE, NO_ORIGINS, UNKNOWN, Source, Value, joined, origins_of, unknown
@@ -31,6 +32,8 @@ class Library:
         self._call = call
         self._scope = scope
         self._peer = ""
+        """The host of the last socket."""
+        self._requested = ""
         self._was_read: set[str] = set()
         self._printed = NO_ORIGINS
 
@@ -131,7 +134,7 @@ class Library:
     def _shell(self, command: Value, *rest: Value) -> Value:
         """Run a text in a shell, or a list as a command."""
         scope = self._scope.child()
-        scope.script = scope.script or HOLE  # As in a script, what the code computes raises no doubt.
+        scope.script = scope.script or "inline code"  # As in a script, what the code computes raises no doubt.
         scope.stdin = None
         words = [*(command.items or [command]), *(item for value in rest[:1] for item in value.items or ())]
         if len(words) > 1:
@@ -158,6 +161,7 @@ class Library:
         address = next((value for value in arguments if re.match(r"(?i)(https?|ftps?|wss?)://", value.text)), None)
         if address is None:
             return Value(HOLE, origins_of(arguments))
+        self._requested = address.text
         self._scope.emit(Contacts(address.text))
         if origins := origins_of(arguments):
             only_names = all(origin.source is Source.VARIABLE for origin in origins)
@@ -183,5 +187,5 @@ class Library:
         return unknown(Source.DOWNLOAD, self._peer)
 
     def _send(self, *arguments: Value) -> None:
-        if self._peer:
-            self._scope.emit(Sends(self._peer, origins_of(arguments)))
+        if destination := self._peer or (self._requested if any(map(is_local_data, arguments)) else ""):
+            self._scope.emit(Sends(destination, origins_of(arguments)))

@@ -110,9 +110,11 @@ def look_up(call: Call) -> Value:
 def mail(call: Call) -> Value:
     payload = [*_payload(call), call.scope.stdin or EMPTY]
     recipients = [*call.operands, *call.arguments.values("address")]
-    addresses = [address for value in recipients for address in re.findall(r"[\w.+-]+@[\w.-]+", value.text)]
+    addresses = [
+        address for value in recipients for address in re.findall(r"(?<![\w.+-])[\w.+-]++@[\w.-]+", value.text)
+    ]
     if call.has("from_headers") and call.scope.stdin:
-        addresses += re.findall(r"(?im)^(?:to|b?cc):[^\n@]*?([\w.+-]+@[\w.-]+)", call.scope.stdin.text)
+        addresses += re.findall(r"(?im)^(?:to|b?cc):[^\n@]*?(?<![\w.+-])([\w.+-]++@[\w.-]+)", call.scope.stdin.text)
     for address in addresses:
         contact(call, Value(address), payload)
     return EMPTY

@@ -116,7 +116,7 @@ def note_run(scope: Scope, path: str) -> None:
         return
     scope.emit(RunsLocalCode(path))
     for folder, address in (*findings.clones.items(), *findings.unpacked.items()):
-        if is_within(path, folder) and findings.surroundings.kind(path) == "missing":
+        if is_within(path, folder) and findings.surroundings.kind(path) in ("missing", "unknown"):
             scope.emit(RunsRemoteCode(address, "clone"))
 
 

@@ -1,0 +1,73 @@
+"""`explain`."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections.abc import Iterable, Iterator
+
+from hookwright.checks import shell_gate
+from hookwright.checks.commands import analyses
+from hookwright.cli.invocation import Here
+from hookwright.cli.output import say, warn_of_config
+from hookwright.detect.shell import Analysis
+from hookwright.detect.shell.effects import Command
+from hookwright.detect.shell.values import shown
+from hookwright.detect.shell.wording import describe
+from hookwright.engine.path import run_checks
+from hookwright.model.action import Move, Read, Run, Write
+from hookwright.model.event import Moment, ToolCall
+from hookwright.model.timing import allowed_seconds
+from hookwright.model.verdict import Decision
+from hookwright.results.secrets import without_secrets
+from hookwright.system.text import printable, shorten
+
+_LONGEST_LINE = 300
+_COLOURS = {Decision.ALLOW: "bold green", Decision.ASK: "bold yellow", Decision.DENY: "bold red"}
+
+
+def explain(command: str, /, *, here: Here) -> None:
+    """Show how the gate reads a command, and what it would decide here. Nothing is run.
+
+    Example: `hookwright explain 'cd src && git checkout -- .'`
+
+    Parameters
+    ----------
+    command
+        In single quotes. With `--session-id`, it is judged with what that session remembers.
+    """
+    warn_of_config(here.settings)
+    call = ToolCall("Bash", "explain", {"command": command}, (Run(command, here.cwd),))
+    situation = here.situation(Moment.BEFORE_TOOL, call)
+    situation.workspace.deadline = time.monotonic() + allowed_seconds(Moment.BEFORE_TOOL)
+    (analysis,) = analyses(situation)
+    verdict = run_checks(situation)
+
+    def section(title: str, lines: Iterable[str]) -> None:
+        say((title, "bold"))
+        for line in list(dict.fromkeys(lines)) or ["none"]:
+            say("  ", shorten(printable(without_secrets(shown(line), situation.config)), _LONGEST_LINE).rstrip())
+
+    section("Commands", map(_spelled, analysis.commands))
+    section("Effects", _effects(analysis))
+    section("Facts looked up", situation.once(shell_gate.facts).looked_up)
+    say(("Verdict: ", "bold"), (verdict.decision.name.lower(), _COLOURS[verdict.decision]))
+    for line in (*verdict.reasons, *verdict.notices):
+        say("  ", line)
+
+
+def _spelled(command: Command) -> str:
+    places = [f"on {command.host}"] * bool(command.host) + [f"in {command.script}"] * bool(command.script)
+    words = shlex.join(command.words)
+    return f"{words}    ({', '.join(places)})" if places else words
+
+
+def _effects(analysis: Analysis) -> Iterator[str]:
+    yield from map(describe, analysis.effects)
+    for action in analysis.actions:
+        if isinstance(action, Read | Write):
+            yield f"{'reads' if isinstance(action, Read) else 'writes'} {action.path}"
+        elif isinstance(action, Move):
+            yield f"moves {action.source} to {action.destination}"
+    for code in analysis.inline_code:
+        yield f"runs inline {code.suffix} code"

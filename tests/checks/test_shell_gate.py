@@ -1,0 +1,149 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.tokens import token
+
+RULE = """
+[[rule]]
+id = "shell/deploy-to-production"
+severity = "high"
+decision = "deny"
+why = "Production is deployed by the pipeline."
+instead = "Open a pull request."
+commands = ["deployctl push ... prod* -f|--force"]
+unless = ["--dry-run"]
+"""
+
+
+@pytest.fixture
+def started(sandbox):
+    sandbox.commit({"app.py": "1\n", "lib.py": "1\n", ".gitignore": "*.db\n.env\n"})
+    sandbox.send("SessionStart", source="startup")
+    return sandbox
+
+
+def decide(sandbox, command):
+    return sandbox.before("Bash", command=command).decision
+
+
+def test_the_same_words_are_silent_on_a_clean_tree_and_not_with_work_in_the_way(started):
+    commands = ["git reset --hard", "git checkout .", "rm app.py"]
+    assert [decide(started, command) for command in commands] == [None] * 3
+    started.write({"app.py": "2\n"})
+    assert [decide(started, command) for command in commands] == ["ask"] * 3
+
+
+def test_files_that_a_command_made_are_the_agents(started):
+    started.agent_runs("mkdir out; echo 1 > out/a.txt; echo 1 > test.db; echo 2 > lib.py")
+    assert decide(started, "rm -r out test.db; git checkout lib.py") is None
+
+
+def test_what_the_user_edits_in_mid_run_is_the_users(started):
+    started.agent_runs("mkdir out; echo 1 > out/a.txt; echo 1 > out/b.txt")
+    started.agent_writes("notes.md", "The agent's.\n")
+    started.write({"out/a.txt": "The user's.\n", "notes.md": "The user's.\n"})
+    answer = started.before("Bash", command="rm -r out notes.md")
+    assert answer.decision == "ask"
+    assert "out/a.txt" in answer.reason
+    assert "notes.md" in answer.reason
+    assert "out/b.txt" not in answer.reason
+
+
+def test_a_discard_of_the_whole_tree_asks_for_the_agents_work_too(started):
+    started.agent_writes("app.py", "2\n")
+    assert decide(started, "git restore app.py") is None
+    assert decide(started, "git restore .") == decide(started, "git reset --hard") == "ask"
+
+
+def test_staged_work_is_lost_only_to_a_command_that_resets_the_index(started):
+    started.write({"app.py": "2\n"})
+    started.git("add", "app.py")
+    assert decide(started, "git checkout -- app.py; git restore app.py") is None
+    assert decide(started, "git checkout HEAD -- app.py") == decide(started, "git reset --hard") == "ask"
+
+
+def test_names_with_odd_characters(started):
+    started.write({"app/[id]/a b\n.ts": "The user's.\n", "app/i/x.ts": ""})
+    assert decide(started, "rm -r 'app/[id]'") == decide(started, "rm 'app/[id]'/*") == "ask"
+    assert "\\n" in started.before("Bash", command="rm -r 'app/[id]'").reason
+
+
+def test_a_link_is_judged_by_where_it_leads(started):
+    (started.home / "photos").mkdir()
+    (started.project / "build").symlink_to(started.home / "photos")
+    assert decide(started, "rm -rf build/") == decide(started, "rm -rf build/2020") == "ask"
+
+
+def test_a_worktree_is_judged_by_its_own_changes(started):
+    started.git("worktree", "add", "-q", "../side")
+    assert decide(started, "git worktree remove --force ../side") is None
+    started.write({"../side/app.py": "2\n"})
+    assert decide(started, "git worktree remove --force ../side") == "ask"
+
+
+def test_the_default_branch_is_shared_whatever_its_name(started):
+    assert decide(started, "git push -f origin tip") is None
+    started.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/tip")
+    assert decide(started, "git push -f origin tip") == "ask"
+
+
+def test_without_a_repository_nothing_can_be_had_again(sandbox):
+    shutil.rmtree(sandbox.project / ".git")
+    sandbox.write({"src/app.py": "1\n", "build/app.o": "", "dist/app.js": ""})
+    assert decide(sandbox, "rm -rf src") == "ask"
+    assert decide(sandbox, "rm -rf build dist") is None
+
+
+def test_if_git_fails_the_work_counts_as_lost(started):
+    started.write({".git/index": "damaged"})
+    assert decide(started, "git reset --hard") == decide(started, "rm app.py") == "ask"
+
+
+@pytest.mark.parametrize(
+    "command", ["git status", "cd x && pytest -q | tail", "rm -rf /tmp/x missing", "cat app.py > b"]
+)
+def test_an_ordinary_command_starts_no_process(command, started, monkeypatch):
+    monkeypatch.setattr(subprocess.Popen, "__init__", lambda *_, **__: pytest.fail("a process was started"))
+    assert started.before("Bash", command=command).silent
+
+
+def test_monitor_goes_through_the_same_gate(started):
+    assert started.before("Monitor", command="rm -rf ~").decision == "deny"
+
+
+def test_a_users_rule_holds_behind_wrappers_and_options(started):
+    started.configure(RULE)
+    answer = started.before("Bash", command="sudo sh -c 'deployctl --region eu push web production -vf'")
+    assert answer.decision == "deny"
+    assert "Open a pull request." in answer.reason
+    for harmless in ("deployctl push web prod", "deployctl push prod -f --dry-run", "echo deployctl push prod -f"):
+        assert decide(started, harmless) is None
+
+
+def test_an_ignored_rule_is_announced_but_the_users_own_commands_stay_theirs(started):
+    started.configure('ignore = ["shell"]')
+    assert decide(started, "git commit -n") is None
+    answer = started.before("Bash", command="hookwright trust")
+    assert answer.decision == "deny"
+    assert "hookwright allow" not in answer.reason
+
+
+def test_a_project_cannot_switch_a_shell_rule_off(started):
+    started.write({"hookwright.toml": 'ignore = ["shell/skip-git-hooks"]'})
+    assert decide(started, "git commit -n") == "ask"
+
+
+def test_written_content_and_inline_code_meet_the_other_gates(started):
+    secret = token("github-token", 1)
+    assert decide(started, f"t={secret[:9]}; echo \"key = '${{t}}{secret[9:]}'\" > app.py") == "deny"
+    assert decide(started, f"echo KEY={secret} >> .env") is None
+    assert decide(started, "python3 -c 'import yaml, sys; yaml.unsafe_load(sys.stdin)'") == "deny"
+
+
+def test_a_refusal_repeats_no_secret(started):
+    secret = token("github-token", 1)
+    answer = started.before("Bash", command=f"rm -r ~/{secret}")
+    assert "shell/delete-outside-project" in answer.reason
+    assert secret not in answer.reason
