@@ -88,12 +88,13 @@ def _result(machine: Machine, callee: Value, site: Site) -> Step:
 
 
 def _mapped_by_name(machine: Machine, site: Site) -> Value | None:
-    """Return the result of a call such as `map(shlex.quote, words)`."""
+    """Return the result of a call such as `map(shlex.quote, words)` or `ids.map(&:to_i)`."""
     for function in site.arguments:
         data = [value for value in library.operands(machine, site) if value is not function]
+        names = (function.text, f"{ANONYMOUS}.{function.text}") if function.text else (function.name,)
         items = Value(values.origins_of(data))
         machine.judge.check("call", Site((function.name,), site.at, [items]))
-        for meaning in machine.meanings(function.text or function.name):
+        for meaning in machine.meanings(*names):
             if meaning == "safe":
                 return values.repeated(HARMLESS)
             if isinstance(meaning, Sanitiser) and not meaning.when:

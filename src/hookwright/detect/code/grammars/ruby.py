@@ -71,6 +71,11 @@ def _lambda(node: SgNode) -> Code:
     return forms.Function("", parts(node.field("parameters")), body and body.field("body"), node, yields_last=True)
 
 
+def _block_argument(node: SgNode) -> Code:
+    """`&:name` names a function to apply. Any other block takes up no position among the arguments."""
+    return first(node) if node.text().startswith("&:") else forms.Pair(forms.Constant("&"), first(node), node)
+
+
 def _arguments(node: SgNode) -> Code:
     return first(node) if len(parts(node)) == 1 else common.sequence(node)
 
@@ -84,7 +89,8 @@ GRAMMAR = Grammar(
         {
             "then else do ensure block_body parenthesized_statements interpolation": common.block,
             "body_statement begin": _body,
-            "pattern in block_argument": first,
+            "pattern in": first,
+            "block_argument": _block_argument,
             "argument_list": _arguments,
             "identifier constant instance_variable class_variable global_variable self": common.name,
             "true": common.fixed(True),
