@@ -23,6 +23,6 @@ def dispatch(arguments: list[str], payload: bytes, env: Mapping[str, str], cwd: 
 
 
 def _record(arguments: list[str], payload: bytes, env: Mapping[str, str], cwd: Path) -> None:
-    from hookwright.fixtures.recorder import record_command  # type: ignore
+    from hookwright.fixtures.recorder import record_command
 
     record_command(arguments, payload, env, cwd)

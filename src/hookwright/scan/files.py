@@ -16,6 +16,7 @@ from hookwright.detect import detector
 from hookwright.detect.tests import introduced, is_test_file
 from hookwright.model.finding import Family, Finding, Lines, Severity, UninspectableError, added, at_least
 from hookwright.scan.report import Hit, Report, Skipped
+from hookwright.scan.stand_ins import without_stand_ins
 from hookwright.scan.targets import Target
 from hookwright.system.faults import Fault, attempt, overrun
 from hookwright.system.files import read_regular
@@ -77,7 +78,7 @@ class Scanner(Struct, frozen=True):
                 report.skipped.append(Skipped(shown, f"not inspected for {family} because {found.cause}"))
             else:
                 findings += found
-        if findings:
+        if findings := without_stand_ins(findings, target.path):
             self._report(findings, text or "", name, shown, report)
 
     def _find(self, family: Family, name: str, data: bytes, text: str | None, before: bytes | None) -> list[Finding]:

@@ -1,0 +1,177 @@
+"""`run`."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from hookwright.cli.invocation import CommandError, Here, Invocation
+from hookwright.cli.output import print_json, say, warn
+from hookwright.fixtures.differences import focused, replacement_diff, rewrite_diff
+from hookwright.fixtures.hooks import OneCommand, SettingsFile
+from hookwright.fixtures.loading import load_all
+from hookwright.fixtures.replay import Replay, Stage
+from hookwright.fixtures.runner import Run, Runner
+from hookwright.hosts import claude
+from hookwright.system.paths import absolute, is_inside
+from hookwright.system.text import counted, printable, shorten
+
+_NOT_RUN = "not run"
+_MOST_LINES = 20
+_LONGEST_LINE = 400
+_LONGEST_JSON_TEXT = 100_000
+
+
+def run(
+    *words: Annotated[str, Parameter(name="COMMAND FIXTURES")],
+    settings: Path | None = None,
+    event: str | None = None,
+    host: Literal["claude", "codex", "kimi", "gemini"] | None = None,
+    json: bool = False,
+    timeout: float | None = None,
+    jobs: int = 1,
+    update: bool = False,
+    expect: str = "",
+    here: Here,
+) -> int:
+    """Replay fixtures through a hook, and report what their host would do. Exits 1 if any fails.
+
+    Examples: `hookwright run ./guard.sh .claude/fixtures`,
+    `hookwright run --settings .claude/settings.json .claude/fixtures --update`
+
+    Parameters
+    ----------
+    words
+        The hook's shell command as one argument, then files and folders.
+    settings
+        In place of a command: the hooks and matchers of this settings file.
+    event
+        Only the fixtures of this event.
+    host
+        The host to answer to, in place of the one that each payload shows signs of.
+    json
+        Print an array with an object for each fixture.
+    timeout
+        Seconds for each hook. By default its own timeout in the settings file, or 60.
+    jobs
+        How many fixtures to replay at once.
+    update
+        Save each verdict beside its fixture. Later runs fail on any change.
+    expect
+        A name for this hook's expectations, where several hooks share the fixtures.
+    """
+    _check(timeout, jobs, expect)
+    names = words if settings else words[1:]
+    if not names or not words[0].strip():
+        raise CommandError(
+            "give a command or --settings, then the fixtures: hookwright run ./guard.sh .claude/fixtures"
+        )
+    declared = here.env.get(claude.CAPABILITIES.project_variable)
+    project = absolute(declared, here.cwd) if declared and not here.overrides.project_dir else here.project
+    runner = Runner(
+        hooks=SettingsFile.read(absolute(str(settings), here.cwd)) if settings else OneCommand(words[0]),
+        stage=Stage(cwd=project if settings else here.cwd, project=project, env=here.env, timeout=timeout),
+        places={"project": str(project), "home": str(here.folders.home)},
+        config=here.settings.config,
+        host=host,
+        expectation_name=expect,
+        update=update,
+    )
+    fixtures = list(load_all([absolute(name, here.cwd) for name in names], event))
+    if not fixtures:
+        warn(f"No fixtures{f' of {event}' if event else ''} in {', '.join(names)}.")
+    runs = runner.run_all(fixtures, jobs)
+    failed = _print_json(runs, here) if json else _print_text(runs, here, updated=update)
+    return 1 if failed or not fixtures else 0
+
+
+def _check(timeout: float | None, jobs: int, expect: str) -> None:
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise CommandError("--timeout takes a number of seconds above 0")
+    if jobs < 1:
+        raise CommandError("--jobs takes a number from 1")
+    if not re.fullmatch(r"[\w-]*", expect):
+        raise CommandError("--expect takes a name of letters, digits, - and _")
+
+
+def _name_of(path: Path, here: Invocation) -> str:
+    return (path.relative_to(here.cwd) if is_inside(path, here.cwd) else path).as_posix()
+
+
+def _print_json(runs: Iterable[Run], here: Invocation) -> bool:
+    entries = [_entry(done, here) for done in runs]
+    print_json(entries)
+    return any("problem" in entry for entry in entries)
+
+
+def _entry(done: Run, here: Invocation) -> dict[str, Any]:
+    entry = {"fixture": _name_of(done.path, here), "event": done.event, "exitCode": None, "ms": 0, "verdict": _NOT_RUN}
+    texts = {"problem": "\n".join(done.problems), "changed": "\n".join(done.changes)}
+    if replay := done.replay:
+        outcome, exchange = replay.outcome, replay.exchange
+        exit_code = None if exchange.cut_short else exchange.reply.exit_code
+        entry |= {"exitCode": exit_code, "ms": replay.ms, "verdict": outcome.effect.value}
+        changes = {"updatedInput": outcome.rewritten_input, "replacement": outcome.replacement}
+        entry |= {key: value for key, value in changes.items() if value is not None}
+        texts |= {"toUser": outcome.to_user, "toClaude": outcome.to_model, "stderr": exchange.stderr}
+        texts |= {"note": "\n".join(outcome.notes), "host": _other_host(replay)}
+    return entry | {key: shorten(text, _LONGEST_JSON_TEXT) for key, text in texts.items() if text}
+
+
+def _other_host(replay: Replay) -> str:
+    """Claude Code goes unnamed, as in the tool whose output this keeps."""
+    return "" if replay.exchange.host == "claude" else replay.exchange.host
+
+
+def _print_text(runs: Iterable[Run], here: Invocation, *, updated: bool) -> bool:
+    count = failed = expected = 0
+    for done in runs:
+        _print_run(done, here)
+        count, failed, expected = count + 1, failed + bool(done.problems), expected + done.has_expectation
+    if updated:
+        say(f"Saved {counted(count - failed, 'expectation')}.")
+    elif 0 < expected < count:
+        say((f"No expectation for {counted(count - expected, 'fixture')}: --update saves them.", "yellow"))
+    say(f"{count} run, {failed} failed")
+    return failed > 0
+
+
+def _print_run(done: Run, here: Invocation) -> None:
+    replay = done.replay
+    ending = [replay.outcome.effect.value, f"{replay.ms}ms", _other_host(replay)] if replay else [_NOT_RUN]
+    columns = filter(None, [_name_of(done.path, here), done.event, *ending])
+    say(("✗ ", "red") if done.problems else ("✓ ", "green"), printable("  ".join(columns)))
+    for problem in done.problems:
+        _print_detail("problem", problem)
+    if replay:
+        outcome, exchange = replay.outcome, replay.exchange
+        _print_detail("to model" if _other_host(replay) else "to Claude", outcome.to_model)
+        _print_detail("to user", outcome.to_user)
+        _print_detail("stderr", exchange.stderr)
+        _print_diff("input rewritten", rewrite_diff(outcome, exchange))
+        _print_diff("result replaced", replacement_diff(outcome, exchange))
+        for note in outcome.notes:
+            _print_detail("note", note)
+    _print_diff("changed from the expectation", list(done.changes))
+
+
+def _print_detail(label: str, text: str) -> None:
+    if text:
+        say(f"    {label}: ", "\n      ".join(_clipped(text.splitlines())))
+
+
+def _print_diff(label: str, lines: list[str]) -> None:
+    if lines:
+        say(f"    {label}:")
+    for line in _clipped(focused(lines)):
+        say("      ", (line, {"-": "red", "+": "green"}.get(line[0], "")))
+
+
+def _clipped(lines: list[str]) -> list[str]:
+    shown = [shorten(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
+    return [*shown, f"… {counted(len(lines) - _MOST_LINES, 'more line')}"] if len(lines) > _MOST_LINES else shown

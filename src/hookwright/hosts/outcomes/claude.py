@@ -1,0 +1,171 @@
+"""What Claude Code does with an answer. It validates the keys that it knows, and reads JSON at any exit code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from hookwright.hosts.claude import CAPABILITIES, FAILURE, SKILL_COMMAND
+from hookwright.hosts.fields import table_at, text_at
+from hookwright.hosts.outcomes import shapes
+from hookwright.hosts.outcomes.contract import Effect, Outcome, Wish, lines
+from hookwright.hosts.outcomes.exchange import SPECIFIC, Exchange
+from hookwright.model.event import Moment
+
+SHELL = "/bin/sh"
+SETTINGS_FOLDER = ".claude"
+TIMEOUT_UNIT = 1.0
+
+_DECISIONS = {"allow": Effect.ALLOWED, "deny": Effect.DENIED, "ask": Effect.ASKED, "defer": Effect.DEFERRED}
+_TOP: shapes.Fields = {**shapes.COMMON, "decision": ("approve", "block")}
+_BEFORE_TOOL: shapes.Fields = {
+    "permissionDecision": tuple(_DECISIONS),
+    "permissionDecisionReason": str,
+    "updatedInput": dict,
+}
+
+_TAKES_PLAIN_TEXT = ("SessionStart", "UserPromptSubmit")
+_TAKES_CONTEXT = (
+    *_TAKES_PLAIN_TEXT,
+    *("PreToolUse", "PostToolUse", FAILURE, "PostToolBatch", "Stop", "SubagentStop"),
+    *("Setup", "SubagentStart", "UserPromptExpansion"),
+)
+_ONLY_OBSERVED = (
+    *("SessionStart", "SessionEnd", "Setup", "InstructionsLoaded", "SubagentStart", "StopFailure", "Notification"),
+    *("MessageDisplay", "PostCompact", "CwdChanged", "FileChanged", "PermissionDenied", "WorktreeRemove"),
+)
+_TELLS_USER_WHY = ("UserPromptSubmit", "UserPromptExpansion", "PreCompact", "ConfigChange")
+_STOPS = ("Stop", "SubagentStop")
+
+# A replacement for any other built-in tool is held to all the keys of the result that it replaces.
+_NEEDED_KEYS = {
+    "Bash": ("stdout", "stderr", "interrupted"),
+    "Grep": ("numFiles", "filenames"),
+    "Glob": ("durationMs", "numFiles", "filenames", "truncated"),
+}
+_TEXT_READ = {"type": "", "file": {"filePath": "", "content": "", "numLines": 0, "startLine": 0, "totalLines": 0}}
+
+
+def interpret(exchange: Exchange) -> Outcome:
+    flaw = next(_flaws(exchange), "")
+    outcome = Outcome(problems=(shapes.voided(exchange, flaw),)) if flaw else _read(exchange)
+    if exchange.exits_2 and not outcome.effect.refuses:
+        outcome = _refused(outcome, exchange, Effect.BLOCKED, exchange.stderr)
+    failed = exchange.crashed or exchange.is_broken or flaw
+    if failed and exchange.fail_closed and exchange.event not in _STOPS and not outcome.effect.refuses:
+        outcome = _refused(outcome, exchange, Effect.DENIED, "")
+    if exchange.moment is Moment.SESSION_START and len(outcome.to_model) > CAPABILITIES.context_limit:
+        limit = f"{CAPABILITIES.context_limit:,}"
+        return outcome.with_problem(f"the context is over {limit} characters, so the model gets only a 2 KB preview")
+    return outcome
+
+
+def _flaws(exchange: Exchange) -> Iterator[str]:
+    yield from shapes.misfits(exchange.top, _TOP)
+    yield from shapes.misnamed_event(exchange)
+    yield from shapes.misfits(exchange.specific, {"additionalContext": str})
+    if exchange.event == "PreToolUse":
+        yield from shapes.misfits(exchange.specific, _BEFORE_TOOL)
+
+
+def _read(exchange: Exchange) -> Outcome:
+    top, event = exchange.top, exchange.event
+    plain = exchange.plain if event in _TAKES_PLAIN_TEXT and exchange.reply.exit_code == 0 else ""
+    context = text_at(exchange.specific, "additionalContext") if event in _TAKES_CONTEXT else ""
+    outcome = Outcome(to_model=lines(plain, context), to_user=text_at(top, "systemMessage"))
+    if event == "PostToolUse":
+        outcome = _with_replacement(outcome, exchange)
+    if top.get("continue") is False and event not in (FAILURE, *_ONLY_OBSERVED):
+        return replace(outcome, effect=Effect.STOPPED, to_user=lines(text_at(top, "stopReason"), outcome.to_user))
+    if event == "PreToolUse" and "permissionDecision" in exchange.specific:
+        return _with_permission(outcome, exchange)
+    if top.get("decision") == "block":
+        return _refused(outcome, exchange, Effect.DENIED, text_at(top, "reason"))
+    answer = table_at(exchange.specific, "decision") if event == "PermissionRequest" else {}
+    if answer.get("behavior") == "deny":
+        return _refused(outcome, exchange, Effect.DENIED, text_at(answer, "message"))
+    if event in _STOPS and context:
+        return replace(outcome, effect=Effect.DENIED).with_note("context at a stop forces another round")
+    holder = exchange.specific if event == "PreToolUse" else answer
+    return replace(outcome, rewritten_input=table_at(holder, "updatedInput") if "updatedInput" in holder else None)
+
+
+def _with_permission(outcome: Outcome, exchange: Exchange) -> Outcome:
+    effect = _DECISIONS[exchange.specific["permissionDecision"]]
+    reason = text_at(exchange.specific, "permissionDecisionReason")
+    if effect is Effect.DENIED:
+        return _refused(outcome, exchange, effect, reason or text_at(exchange.top, "reason"))
+    rewritten = exchange.specific.get("updatedInput")
+    outcome = replace(outcome, effect=effect, to_user=lines(reason, outcome.to_user), rewritten_input=rewritten)
+    if effect is Effect.ASKED and not exchange.parsed().can_ask:
+        return outcome.with_note("permissions are bypassed in this session, so the question may be approved unasked")
+    return outcome
+
+
+def _refused(outcome: Outcome, exchange: Exchange, effect: Effect, reason: str) -> Outcome:
+    if exchange.event in _ONLY_OBSERVED:
+        outcome = replace(outcome, to_user=lines(outcome.to_user, reason if exchange.exits_2 else ""))
+        return outcome.with_note(f"nothing can be blocked at {exchange.event}") if exchange.exits_2 else outcome
+    outcome = replace(outcome, effect=effect, rewritten_input=None)
+    if exchange.event in _TELLS_USER_WHY:
+        return replace(outcome, to_model="", to_user=lines(reason, outcome.to_user))
+    if exchange.moment is Moment.AFTER_TOOL and outcome.replacement is None:
+        outcome = outcome.with_note("a block hides nothing: the model still gets the original result")
+    return replace(outcome, to_model=lines(reason, outcome.to_model))
+
+
+def _with_replacement(outcome: Outcome, exchange: Exchange) -> Outcome:
+    tool, value = text_at(exchange.payload, "tool_name"), exchange.specific.get("updatedToolOutput")
+    if tool.startswith("mcp__"):
+        return replace(outcome, replacement=exchange.specific.get("updatedMCPToolOutput") if value is None else value)
+    if value is None:
+        return outcome
+    if flaw := _misshapen(value, _shape(tool, exchange.payload.get("tool_response"), value), "updatedToolOutput"):
+        return outcome.with_problem(f"the replacement has the wrong shape, so the model gets the original: {flaw}")
+    return replace(outcome, replacement=value)
+
+
+def _shape(tool: str, original: Any, value: Any) -> Any:
+    if tool == "Read" and isinstance(value, dict) and value.get("type") == "text":
+        return _TEXT_READ
+    if tool in _NEEDED_KEYS and isinstance(original, dict):
+        return {key: original[key] for key in _NEEDED_KEYS[tool] if key in original}
+    return original
+
+
+def _misshapen(value: Any, shape: Any, place: str) -> str:
+    if shape is not None and _kind(value) != _kind(shape):
+        return f"{place} must be {_kind(shape)}, as in tool_response"
+    if not isinstance(shape, dict):
+        return ""
+    if missing := [key for key in shape if key not in value]:
+        return f"{place} lacks {', '.join(missing)}"
+    return next(filter(None, (_misshapen(value[key], shape[key], f"{place}.{key}") for key in shape)), "")
+
+
+def _kind(value: Any) -> str:
+    kinds = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", int: "a number", float: "a number"}
+    return kinds.get(type(value), "null")
+
+
+def spelling(wish: Wish, event: str) -> str:
+    if wish is Wish.INFORM:
+        return f"{SPECIFIC}.additionalContext" if event in _TAKES_CONTEXT else ""
+    if event == "PreToolUse" and wish is not Wish.REPLACE:
+        return f"{SPECIFIC}.{'updatedInput' if wish is Wish.REWRITE else 'permissionDecision'}"
+    if wish is Wish.REPLACE:
+        return f"{SPECIFIC}.updatedToolOutput" if event == "PostToolUse" else ""
+    if wish is not Wish.REFUSE or event in _ONLY_OBSERVED:
+        return ""
+    ways = {"PermissionRequest": f"{SPECIFIC}.decision.behavior", SKILL_COMMAND: "exit code 2"}
+    return ways.get(event, 'top-level decision: "block"')
+
+
+def matches(matcher: str, subject: str) -> bool:
+    if re.fullmatch(r"[\w|, -]+", matcher):
+        names = {name.strip() for name in re.split("[|,]", matcher)}
+        return subject in names or (subject == "Agent" and "Task" in names)
+    return matcher == "*" or bool(re.search(matcher, subject))

@@ -1,0 +1,105 @@
+"""A payload, and a hook's answer to it."""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from hookwright.hosts import host_named
+from hookwright.hosts.contract import Capabilities, Payload
+from hookwright.hosts.fields import table_at
+from hookwright.hosts.replies import REFUSAL_EXIT_CODE
+from hookwright.model.event import Event, Moment
+from hookwright.model.verdict import Reply
+
+SPECIFIC = "hookSpecificOutput"
+
+_REPLY_KEYS = frozenset({SPECIFIC, "decision", "permissionDecision", "systemMessage", "continue", "additionalContext"})
+_MOST_BRACES_TRIED = 50
+
+
+class Exchange(Struct, frozen=True, kw_only=True, dict=True):
+    host: str
+    event: str
+    payload: Payload
+    reply: Reply
+    cut_short: str = ""
+    """Why the hook was ended, if it was. What it had printed does not count."""
+    fail_closed: bool = False
+    """The hook's entry says `"onFailure": "block"`."""
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return host_named(self.host).CAPABILITIES
+
+    @property
+    def moment(self) -> Moment:
+        return host_named(self.host).EVENTS.get(self.event, Moment.OTHER)
+
+    def parsed(self, **changed: Any) -> Event:
+        return host_named(self.host).parse(self.event, {**self.payload, **changed}, Path("/"))
+
+    @property
+    def exits_2(self) -> bool:
+        return self.reply.exit_code == REFUSAL_EXIT_CODE and not self.cut_short
+
+    @property
+    def crashed(self) -> bool:
+        return bool(self.cut_short) or self.reply.exit_code not in (0, REFUSAL_EXIT_CODE)
+
+    @cached_property
+    def stdout(self) -> str:
+        return "" if self.cut_short else self.reply.stdout.strip()
+
+    @cached_property
+    def stderr(self) -> str:
+        return self.reply.stderr.strip()
+
+    @cached_property
+    def json(self) -> Payload | None:
+        """The object on stdout, if that is all there is."""
+        with suppress(ValueError, RecursionError):
+            if isinstance(value := json.loads(self.stdout, parse_constant=_not_json), dict):
+                return value
+        return None
+
+    @property
+    def top(self) -> Payload:
+        return self.json or {}
+
+    @property
+    def specific(self) -> Payload:
+        return table_at(self.top, SPECIFIC)
+
+    @property
+    def plain(self) -> str:
+        return self.stdout if self.json is None else ""
+
+    @cached_property
+    def has_stray_text(self) -> bool:
+        """A reply is there, with other text around it."""
+        for brace in islice(re.finditer(r'\{\s*"', self.plain), _MOST_BRACES_TRIED):
+            try:
+                value, _ = json.JSONDecoder(parse_constant=_not_json).raw_decode(self.plain, brace.start())
+            except (ValueError, RecursionError):
+                if brace.start() == 0:
+                    return False
+            else:
+                if value.keys() & _REPLY_KEYS:
+                    return True
+        return False
+
+    @property
+    def is_broken(self) -> bool:
+        return self.plain.startswith("{") and not self.has_stray_text
+
+
+def _not_json(constant: str) -> None:
+    raise ValueError(constant)
