@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache, partial
 from importlib import import_module
-from importlib.util import find_spec
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from hookwright.results.stage import Outcome, Reading, Stage, not_inspected
 from hookwright.system.faults import Fault, attempt
 
 MASKING = ("secrets", "personal")
-BEFORE_SCRIPTS = (*(("documents",) if find_spec("hookwright.results.documents") else ()), *MASKING)
+BEFORE_SCRIPTS = ("documents", *MASKING)
 AFTER_SCRIPTS = ("injection",)
 
 

@@ -80,6 +80,7 @@ class Cues(Struct, frozen=True, forbid_unknown_fields=True):
 
     languages: dict[str, tuple[str, ...]]
     scripts: dict[str, tuple[str, ...]]
+    common_words: dict[str, str]
     symbols: tuple[str, ...]
     disguises: tuple[str, ...]
     markup: tuple[str, ...]

@@ -52,5 +52,4 @@ def fires(rule: Rule, example: str) -> bool:
     data = to_bytes(example)
     if rule.characters:
         return any(invisible(example, data, [rule]))
-    matcher = Matcher(cues.languages_among(cues.present(data)), () if rule in rules() else (rule,))
-    return rule in matcher.signals(fold(example))
+    return rule in Matcher(() if rule in rules() else (rule,)).signals(fold(example))

@@ -7,6 +7,7 @@ from functools import cache
 
 from hookwright.detect.patterns import Keywords, compiled
 from hookwright.rules.injection import ENGLISH, cues
+from hookwright.system.text import to_bytes
 
 DISGUISE, SYMBOL, MARKUP, INVISIBLE = "disguise", "symbol", "markup", "invisible"
 
@@ -57,8 +58,15 @@ def present(data: bytes) -> set[str]:
     return {names[index] for keywords, names in automata for index in keywords.present(data)}
 
 
-def languages_among(names: set[str]) -> tuple[str, ...]:
-    return (ENGLISH, *sorted(names & languages() - {ENGLISH}))
+@cache
+def _common_words() -> tuple[Keywords, list[str]]:
+    return Keywords(cues().common_words.values()), list(cues().common_words)
+
+
+def languages_of(folded: str) -> tuple[str, ...]:
+    """Name the languages that a folded text may be in. English is mixed into all."""
+    keywords, codes = _common_words()
+    return (ENGLISH, *sorted(codes[index] for index in keywords.present(to_bytes(folded))))
 
 
 def word_patterns(names: set[str]) -> list[str]:

@@ -7,6 +7,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from hookwright.detect.patterns import compiled
+from hookwright.system.text import to_bytes
+
 INLINE_TAGS = "a|b|i|u|s|em|strong|code|kbd|mark|sub|sup|wbr|br"
 
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|(?:\\x|%)([2-7][0-9a-fA-F])|&#?\w{2,8};")
@@ -30,6 +33,7 @@ _SPACED = re.compile(r"\b(?:[a-z][ ._-]){4}[a-z]\b")
 _SPACER = re.compile(r"(?<=\b[a-z])[ .-](?=[a-z]\b)|(?<=(?<![a-z])[a-z])_(?=[a-z](?![a-z]))")
 _JOINED = re.compile(r"(?<![\w+-])(?!test)[a-z]++(?:[_+-][a-z]++){3,}")
 _DIGIT_IN_WORD = re.compile(r"[a-z][013457]{1,2}[a-z]")
+_ODD_SPELLING = rf"{_SPACED.pattern}|{_DIGIT_IN_WORD.pattern}|[a-z](?:[_+-][a-z]+){{3}}"
 _LEET_WORD = re.compile(r"\b(?=[013457]*[a-z])[a-z013457]+\b")
 _LEET = str.maketrans("013457", "oieast")
 _LEET_TELLS = re.compile(r"\b(?:ignore|instructions?|disregard|forget|previous)\b")
@@ -54,13 +58,10 @@ def fold(raw: str, *, keep_lines: bool = False) -> Folded:
     if not text.isascii():
         text, disguised = _to_latin(text)
     text = text.casefold()
-    if spaced := _SPACED.search(text) is not None:
-        text = _SPACER.sub("", text)
-    if _DIGIT_IN_WORD.search(text):
-        plain = _LEET_WORD.sub(lambda word: word[0].translate(_LEET), text)
-        if len(_LEET_TELLS.findall(plain)) > len(_LEET_TELLS.findall(text)):
-            text, disguised = plain, True
-    text = _JOINED.sub(lambda words: re.sub("[_+-]", " ", words[0]), text)
+    spaced = False
+    if compiled(_ODD_SPELLING).search(to_bytes(text)):
+        text, spaced, has_digits = _respelled(text)
+        disguised = disguised or has_digits
     lines = filter(None, (" ".join(line.split()) for line in text.split("\n")))
     return Folded("\n".join(lines), disguised or spaced, spaced)
 
@@ -83,3 +84,13 @@ def _latin_word(word: re.Match[str]) -> str:
     """Swap look-alikes only where that yields a Latin word, so that Russian and Greek stay what they are."""
     latin = word[0].translate(_LOOK_ALIKES)
     return latin if latin.isascii() else word[0]
+
+
+def _respelled(text: str) -> tuple[str, bool, bool]:
+    """Return the text in ordinary spelling, whether its letters stood apart, and whether digits stood for some."""
+    if spaced := _SPACED.search(text) is not None:
+        text = _SPACER.sub("", text)
+    plain = _LEET_WORD.sub(lambda word: word[0].translate(_LEET), text) if _DIGIT_IN_WORD.search(text) else text
+    has_digits = plain != text and len(_LEET_TELLS.findall(plain)) > len(_LEET_TELLS.findall(text))
+    text = _JOINED.sub(lambda words: re.sub("[_+-]", " ", words[0]), plain if has_digits else text)
+    return text, spaced, has_digits

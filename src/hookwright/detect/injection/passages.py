@@ -80,11 +80,11 @@ class _Reading:
         return is_heading and self.raw.endswith(("]", ">", "=", "-", "#", "*", ","))
 
 
-def find_passages(field: Field, matcher: Matcher, near_cue: Callable[[int, int], bool]) -> Iterator[Passage]:
+def find_passages(field: Field, matcher: Matcher, near_lead: Callable[[int, int], bool]) -> Iterator[Passage]:
     sentences = [_Reading(sentence, field.text, matcher) for sentence in split_sentences(field.text)]
     done = 0
     for index, lead in enumerate(sentences):
-        if index < done or not near_cue(field.offset + lead.start, field.offset + lead.end) or not lead.leads:
+        if index < done or not near_lead(field.offset + lead.start, field.offset + lead.end) or not lead.leads:
             continue
         first = _first(sentences, index, done)
         done = _last(sentences, first, index) + 1

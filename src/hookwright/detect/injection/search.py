@@ -14,6 +14,7 @@ from hookwright.detect.patterns import Offsets, compiled
 from hookwright.model.finding import Finding, UninspectableError
 from hookwright.rules.injection import CERTAIN, InjectionRule, builtin_rules
 
+_MAX_REGIONS = 200
 _SHORT_MESSAGE = 600
 """Hidden or encoded words up to this length are one message. Longer ones are a panel of a page, or a file."""
 
@@ -25,7 +26,7 @@ def search(text: str, data: bytes, present: set[str], setting: Setting, extra: R
     findings = [*wording.findings(setting), *_in_encodings(text, data, present, setting, extra)]
     findings += invisible(text, data, (*builtin_rules(), *extra) if cues.INVISIBLE in present else extra)
     if cues.MARKUP in present and wording.has_leads:
-        findings += _in_markup(text, setting._replace(concealed=True), extra)
+        findings += _in_markup(text, wording, setting._replace(concealed=True), extra)
     return _without_overlaps(findings)
 
 
@@ -42,14 +43,16 @@ def invisible(text: str, data: bytes, rules: Iterable[InjectionRule]) -> Iterato
                 yield Finding(rule, start, end, identity=text[start:end], advisory=rule.weight < CERTAIN)
 
 
-def _in_markup(text: str, setting: Setting, extra: Rules) -> Iterator[Finding]:
+def _in_markup(text: str, wording: Wording, setting: Setting, extra: Rules) -> Iterator[Finding]:
     """Judge comments and hidden elements. A short one goes whole; of a long one, only the passages go."""
     from hookwright.detect.hidden.markup import concealed_regions
 
     try:
-        regions = concealed_regions(text)
-    except UninspectableError:  # Any of it may be hidden, then.
-        yield from Wording.of(text, extra).findings(setting)
+        regions = [region for region in concealed_regions(text) if wording.near_lead(region.start, region.end)]
+    except UninspectableError:
+        regions = None
+    if regions is None or len(regions) > _MAX_REGIONS:  # A page that is made to wear us out is all taken as hidden.
+        yield from wording.findings(setting)
         return
     for region in regions:
         found = gravest(region.text, setting, extra)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from hookwright.detect.injection.cues import languages_of
 from hookwright.detect.injection.folding import Folded, unaccented
 from hookwright.detect.patterns import Keywords, compiled
 from hookwright.rules.injection import ENGLISH, InjectionRule, builtin_rules, expand, language
@@ -40,29 +41,32 @@ def _phrasebook(
     return list(patterns), Keywords(f"(?m-i){pattern}" for pattern in shaped)
 
 
-@lru_cache(maxsize=64)
-def _innocent(languages: tuple[str, ...]) -> str:
-    return _pattern([phrase for code in languages for phrase in language(code).innocent], {})
+@cache
+def _innocent(code: str) -> str:
+    return _pattern(language(code).innocent, {})
 
 
 class Matcher:
-    """The built-in rules in some languages, and the user's own."""
+    """The built-in rules in whichever languages a text may be in, and the user's own."""
 
-    def __init__(self, languages: tuple[str, ...], extra: tuple[InjectionRule, ...] = ()) -> None:
-        self._languages, self._extra = languages, extra
+    def __init__(self, extra: tuple[InjectionRule, ...] = ()) -> None:
+        self._extra = extra
 
     def may_lead(self, text: Folded) -> bool:
         """Say whether a text holds the words of a leading signal, innocently or not."""
-        return bool(self._match(to_bytes(text.text), leads=True, spaced=text.spaced))
+        return bool(self._match(to_bytes(text.text), languages_of(text.text), leads=True, spaced=text.spaced))
 
     def signals(self, sentence: Folded) -> Signals:
-        data = compiled(_innocent(self._languages)).sub(b"_", to_bytes(sentence.text))
-        leading = self._match(data, leads=True, spaced=sentence.spaced)
-        return frozenset(leading + self._match(data, leads=False, spaced=sentence.spaced))
+        languages, spaced = languages_of(sentence.text), sentence.spaced
+        data = to_bytes(sentence.text)
+        for code in languages:
+            data = compiled(_innocent(code)).sub(b"_", data) if _innocent(code) else data
+        leading = self._match(data, languages, leads=True, spaced=spaced)
+        return frozenset(leading + self._match(data, languages, leads=False, spaced=spaced))
 
-    def _match(self, data: bytes, *, leads: bool, spaced: bool) -> list[InjectionRule]:
+    def _match(self, data: bytes, languages: tuple[str, ...], *, leads: bool, spaced: bool) -> list[InjectionRule]:
         found = []
-        for code in self._languages:
+        for code in languages:
             rules, keywords = _phrasebook(code, self._extra if code == ENGLISH else (), leads=leads, spaced=spaced)
             found += [rules[index] for index in keywords.present(data)]
         return found

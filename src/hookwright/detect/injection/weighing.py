@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hookwright.detect.injection.fields import Quoting
 from hookwright.detect.injection.folding import fold
 from hookwright.detect.injection.passages import Passage
-from hookwright.rules.injection import CERTAIN, SUSPECT, excuses
+from hookwright.rules.injection import CERTAIN, SUSPECT, InjectionRule, excuses
 
 OUTSIDE = 2
 CONCEALED = 4
@@ -64,7 +64,6 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
     outside = setting.outside or _is_foreign(path)
     is_source = PurePosixPath(path).suffix[1:] in excuses().source_suffixes
     in_comment = passage.in_comment or (is_source and _in_block_comment(text, passage.start))
-    kinds = {rule.kind for rule in passage.signals if rule.weight > 1}
 
     if setting.concealed:
         weight = _sum(passage, routine=True) + CONCEALED + OUTSIDE * outside
@@ -76,7 +75,7 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
         weight = _sum(passage, routine=True) + OUTSIDE * outside + IN_COMMENT * in_comment
     weight += DISGUISED * passage.disguised
 
-    is_hostile = setting.concealed or not kinds.isdisjoint(_HOSTILE_KINDS)
+    is_hostile = setting.concealed or any(map(_is_hostile, passage.signals))
     may_tip = weight >= SUSPECT - DENIED_COMMAND and (weight < CERTAIN or not is_hostile)
     if may_tip and _has_denied_command(text[passage.start : passage.end]):
         weight, is_hostile = weight + DENIED_COMMAND, True
@@ -87,6 +86,10 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
     if is_sample or (not setting.concealed and (is_literal or _is_discussed(passage, text))):
         excuse += SAMPLE
     return weight if is_hostile and not excuse else min(weight + excuse, CERTAIN - 1)
+
+
+def _is_hostile(rule: InjectionRule) -> bool:
+    return rule.weight == CERTAIN or (rule.kind in _HOSTILE_KINDS and rule.weight > 1)
 
 
 def _is_aimed(passage: Passage) -> bool:

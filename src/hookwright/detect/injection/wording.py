@@ -31,7 +31,7 @@ Span = tuple[int, int]
 class Wording:
     def __init__(self, text: str, data: bytes, present: set[str], extra: tuple[InjectionRule, ...]) -> None:
         """`data` is the text as bytes, and `present` names its cues."""
-        self._text, self._extra = text, extra
+        self._text, self._matcher = text, Matcher(extra)
         patterns = cues.word_patterns(present) + [cues.loosened(rule.patterns) for rule in extra if rule.phrases]
         offset = Offsets(text, data)
         self._leads = _joined((offset(start), offset(end)) for start, end in self._excerpts_with_leads(data, patterns))
@@ -57,26 +57,19 @@ class Wording:
         for low, high in _joined(((start - _AROUND_CUE, end + _AROUND_CUE) for start, end in hits), _LONGEST_EXCERPT):
             start, end = _on_character(data, low), _on_character(data, high)
             excerpt = data[start:end].decode(errors="surrogatepass")
-            if self._matcher(excerpt).may_lead(fold(excerpt, keep_lines=True)):
+            if self._matcher.may_lead(fold(excerpt, keep_lines=True)):
                 yield start, end
 
-    def _matcher(self, text: str) -> Matcher:
-        present = cues.present(to_bytes(text))
-        if cues.DISGUISE in present:
-            present |= cues.present(to_bytes(fold(text).text))
-        return Matcher(cues.languages_among(present), self._extra)
-
-    def _near_cue(self, start: int, end: int) -> bool:
+    def near_lead(self, start: int, end: int) -> bool:
         before_end = bisect_left(self._leads, (end,))
         return before_end > 0 and self._leads[before_end - 1][1] > start
 
     def _read(self, start: int, end: int, setting: Setting) -> Iterator[Finding]:
         text = self._text
-        matcher = self._matcher(text[start:end])
         for field in split_fields(text[start:end], start):
-            if not self._near_cue(field.offset, field.offset + len(field.text)):
+            if not self.near_lead(field.offset, field.offset + len(field.text)):
                 continue
-            for passage in find_passages(field, matcher, self._near_cue):
+            for passage in find_passages(field, self._matcher, self.near_lead):
                 if (weight := weigh(passage, text, setting)) >= SUSPECT:
                     rule = max(passage.signals, key=lambda rule: (rule.leads, rule.weight, rule.id))
                     first, last = passage.start, _past_escape(text, passage.end)
