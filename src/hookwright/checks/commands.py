@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
 from hookwright.checks.situation import Situation
 from hookwright.detect.shell import Analysis, analyse
+from hookwright.detect.shell.effects import Patch
+from hookwright.hosts.fields import MalformedError
 from hookwright.model.action import Action, Run
 from hookwright.workspace.disk import Disk
 
@@ -20,7 +26,19 @@ def _analyses(situation: Situation) -> list[Analysis]:
 
 def implied_actions(situation: Situation) -> list[Action]:
     """Return the file actions that the call's commands are sure to make, in order."""
-    return [action for analysis in analyses(situation) for action in analysis.actions]
+    actions: list[Action] = []
+    for analysis in analyses(situation):
+        actions += analysis.actions
+        for patch in analysis.patches:
+            actions += _patched(patch)
+    return actions
+
+
+def _patched(patch: Patch) -> Iterator[Action]:
+    from hookwright.hosts.patch import parse_patch
+
+    with suppress(MalformedError):
+        yield from parse_patch(patch.text, Path(patch.cwd))
 
 
 def inline_code(situation: Situation) -> list[tuple[str, str]]:

@@ -26,9 +26,7 @@ def analyse(command: str, surroundings: Surroundings, extra_rules: Sequence[Rule
         Interpreter().run_text(command.replace(HOLE, ""), Scope(findings, surroundings.cwd))
     except RecursionError:  # Each kind of nesting has its limit, but they can be stacked.
         raise UninspectableError("the command nests too deeply") from None
-    return Analysis(
-        tuple(findings.commands), tuple(findings.effects), tuple(findings.actions), tuple(findings.inline_code)
-    )
+    return findings.analysis()
 
 
 def rules() -> Sequence[Rule]:

@@ -159,9 +159,17 @@ class InlineCode(Struct, frozen=True):
     """That of a file in its language, such as `.py`."""
 
 
+class Patch(Struct, frozen=True):
+    """One in the format of Codex's `apply_patch`."""
+
+    text: str
+    cwd: str
+
+
 class Analysis(Struct, frozen=True):
     commands: tuple[Command, ...] = ()
     effects: tuple[Effect, ...] = ()
     actions: tuple[Action, ...] = ()
     """The writes, deletes, moves and reads on this machine that are sure."""
     inline_code: tuple[InlineCode, ...] = ()
+    patches: tuple[Patch, ...] = ()

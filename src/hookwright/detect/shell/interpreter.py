@@ -8,11 +8,11 @@ from fnmatch import fnmatchcase
 
 from hookwright.detect.shell.dispatch import lower
 from hookwright.detect.shell.expansion import Expander
-from hookwright.detect.shell.redirects import close_streams, open_streams
+from hookwright.detect.shell.redirects import close_streams, note_clobbered, open_streams
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.syntax import tree
 from hookwright.detect.shell.syntax.grammar import parse, statements
-from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, joined, listing, origins_of
+from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Value, joined, listing, origins_of
 from hookwright.model.finding import UninspectableError
 
 MAX_STEPS = 30_000
@@ -28,7 +28,7 @@ class Interpreter:
         return self._process(parse(text), scope)
 
     def run_command(self, words: Sequence[Value], scope: Scope) -> Value:
-        while words and not words[0].text and words[0].has(Source.UNSET):
+        while words and words[0].vanishes:
             words = words[1:]
         if not words:
             return EMPTY
@@ -110,6 +110,8 @@ class Interpreter:
         outer, scope.stdin = scope.stdin, streams.stdin or scope.stdin
         output = self._body(statement, scope)
         scope.stdin = outer
+        if isinstance(statement, tree.Simple):
+            note_clobbered(statement, output, scope, self._expander(scope))
         self._feed(streams.consumers, output, scope)
         return close_streams(streams, output, scope)
 

@@ -32,7 +32,7 @@ class Arguments(Struct):
     options: list[Option] = []
     operands: list[Value] = []
     doubtful: set[int] = set()
-    """The operands that follow an option which is not declared, and so may be its value."""
+    """The operands that may be none: an unset variable, or the value of an option that is not declared."""
     separator: int | None = None
     """How many operands stand before `--`."""
 
@@ -73,7 +73,9 @@ def parse(words: Sequence[Value], syntax: Syntax) -> Arguments:
             arguments.options += _options(word, syntax, pending)
             undeclared = not arguments.options[-1].role and arguments.options[-1].value is None
             continue
-        if undeclared:
+        if word.vanishes and syntax.ends_after == 0 and pending:
+            continue
+        if undeclared or word.vanishes:
             arguments.doubtful.add(len(arguments.operands))
         undeclared = False
         arguments.operands.append(word)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.expansion import Expander
 from hookwright.detect.shell.state import Scope
-from hookwright.detect.shell.syntax.tree import Redirect, Substitution
+from hookwright.detect.shell.syntax.tree import Redirect, Simple, Substitution
 from hookwright.detect.shell.values import EMPTY, Source, Value, unknown
 
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
@@ -61,6 +61,16 @@ def _open(redirect: Redirect, file: Value, scope: Scope, streams: Streams) -> No
         streams.stdin = content if descriptor in ("", "0") else streams.stdin
     if operator != "<":
         streams.sinks.append(Sink(file, operator in (">>", "&>>", "<>"), descriptor in ("", "1")))
+
+
+def note_clobbered(command: Simple, output: Value, scope: Scope, expander: Expander) -> None:
+    """`sort notes > notes` empties the file before it is read."""
+    inputs = [*command.words, *(redirect.target for redirect in command.redirects if redirect.operator == "<")]
+    for redirect in command.redirects:
+        if redirect.operator == ">" and redirect.target in inputs:
+            file = expander.single(redirect.target)
+            if scope.absolute(file.text) in output.names(Source.FILE):
+                paths.wipe(scope, file)
 
 
 def close_streams(streams: Streams, output: Value, scope: Scope) -> Value:

@@ -8,10 +8,10 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from hookwright.detect.shell.effects import Command, Effect, Hazard, InlineCode
+from hookwright.detect.shell.effects import Analysis, Command, Effect, Hazard, InlineCode, Patch
 from hookwright.detect.shell.surroundings import Kind, Surroundings
 from hookwright.detect.shell.syntax.tree import Script
-from hookwright.detect.shell.values import HOLE, UNKNOWN, Origin, Source, Value, unknown
+from hookwright.detect.shell.values import HOLE, UNKNOWN, Origin, Source, Value, unknown, unset
 from hookwright.model.action import Action
 from hookwright.rules.shell import ShellRule, builtin
 
@@ -40,6 +40,7 @@ class Findings(Struct):
     effects: list[Effect] = []
     actions: list[Action] = []
     inline_code: list[InlineCode] = []
+    patches: list[Patch] = []
     files: dict[str, Value] = {}
     """What the line has written so far."""
     folders: set[str] = set()
@@ -61,6 +62,11 @@ class Findings(Struct):
     """A command has run whose files we do not know."""
     steps: int = 0
     depth: int = 0
+
+    def analysis(self) -> Analysis:
+        return Analysis(
+            tuple(self.commands), tuple(self.effects), tuple(self.actions), tuple(self.inline_code), tuple(self.patches)
+        )
 
 
 class Scope(Struct):
@@ -122,7 +128,7 @@ class Scope(Struct):
         if name in self.variables:
             return self.variables[name]
         if name.isdecimal() and len(name) < 4:
-            return self.parameters[int(name)] if int(name) < len(self.parameters) else Value("")
+            return self.parameters[int(name)] if int(name) < len(self.parameters) else unset(name)
         if name in ("@", "*"):
             return Value(" ".join(value.text for value in self.parameters[1:]), items=self.parameters[1:])
         if name in ("PWD", "HOME"):
@@ -135,10 +141,11 @@ class Scope(Struct):
         if re.fullmatch(_SET_BY_THE_SHELL, name):
             return UNKNOWN
         text = None if self.host else self.findings.surroundings.variable(name)
-        if text is None and not (self.host or self.more_variables or "nounset" in self.options):
-            return Value("", frozenset((Origin(Source.UNSET, name),)))
-        if text is None or re.search(_SECRET_NAME, name):  # A secret is never read, so it cannot be shown.
+        maybe_set = self.host or self.more_variables or "nounset" in self.options
+        if re.search(_SECRET_NAME, name) or (text is None and maybe_set):  # A secret is never read, so never shown.
             return unknown(Source.VARIABLE, name)
+        if text is None:
+            return unset(name)
         return Value(text, frozenset((Origin(Source.VARIABLE, name),)))
 
     def absolute(self, text: str) -> str:

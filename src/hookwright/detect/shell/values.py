@@ -67,6 +67,11 @@ class Value(Struct, frozen=True):
     def known(self) -> bool:
         return HOLE not in self.text
 
+    @property
+    def vanishes(self) -> bool:
+        """It is only a variable that is unset, and unless it is quoted, no argument at all."""
+        return not self.text and self.has(Source.UNSET)
+
     def has(self, source: Source) -> bool:
         return any(origin.source is source for origin in self.origins)
 
@@ -91,6 +96,10 @@ def origins_of(values: Iterable[Value]) -> Origins:
 
 def unknown(source: Source, name: str = "", inputs: Iterable[Value] = ()) -> Value:
     return Value(HOLE, origins_of(inputs) | {Origin(source, name)})
+
+
+def unset(name: str) -> Value:
+    return Value("", frozenset((Origin(Source.UNSET, name),)))
 
 
 def joined(values: Sequence[Value], separator: str = "") -> Value:

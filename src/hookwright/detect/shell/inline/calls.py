@@ -11,6 +11,7 @@ from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import Contacts, MovesAway, Sends
 from hookwright.detect.shell.programs.builtins import enter
+from hookwright.detect.shell.programs.databases import judge_sql
 from hookwright.detect.shell.programs.network import is_local_data
 from hookwright.detect.shell.programs.shells import judge_origins, run_shell_code
 from hookwright.detect.shell.state import Scope
@@ -28,9 +29,10 @@ def kinds(language: str) -> dict[str, str]:
 class Library:
     """Each kind of call is a method: it gets the arguments, and returns the result."""
 
-    def __init__(self, call: Call, scope: Scope) -> None:
+    def __init__(self, call: Call, scope: Scope, code: str) -> None:
         self._call = call
         self._scope = scope
+        self._has_server = re.search(r"psycopg|asyncpg|[mM]y[sS][qQ][lL]|pyodbc", code) is not None
         self._peer = ""
         """The host of the last socket."""
         self._requested = ""
@@ -87,6 +89,16 @@ class Library:
         text = posixpath.join(*(part.text for part in parts if part.text != HOLE or part is parts[0]))
         return Value(text, origins_of(parts), text)
 
+    def _walk(self, folder: Value, *_: Value) -> Value:
+        return Value(HOLE, items=(Value(f"{folder.text}/{HOLE}"),))
+
+    def _execute(self, program: Value, words: Value = UNKNOWN, *_: Value) -> Value:
+        return self._shell(words)
+
+    def _query(self, cursor: Value, statement: Value = UNKNOWN, *_: Value) -> None:
+        if self._has_server and not self._scope.script:
+            judge_sql(self._call, [statement.text])
+
     def _chdir(self, folder: Value, *_: Value) -> None:
         enter(self._scope, folder)
 
@@ -99,8 +111,10 @@ class Library:
     def _remove(self, path: Value, *, recursive: bool) -> None:
         """A path that the code computes is a blind spot, and too common to ask about."""
         for item in path.items or [path]:
-            if item.known or (item.text.strip(HOLE + "/") and self._scope.absolute(item.text)[0] != HOLE):
+            if item.known:
                 paths.delete(self._scope, item, recursive=recursive)
+            elif self._scope.absolute(item.text)[0] != HOLE:  # Only the place can be judged.
+                paths.delete(self._scope, Value(item.text, item.origins, members=tuple), recursive=recursive)
 
     def _read(self, path: Value, *_: Value) -> Value:
         self._was_read.add(path.text)

@@ -13,22 +13,29 @@ from hookwright.detect.shell.values import HOLE, UNKNOWN, Source, Value, joined,
 
 MAX_TEXT_CHARACTERS = 64 * 1024
 MAX_ITEMS = 64
+MAX_FOLLOWED_CALLS = 16
 
 _PLACEHOLDER = "__unknown__"
 _CREDENTIAL_ARGUMENTS = frozenset(("headers", "auth", "cert", "verify", "cookies", "env"))
 
 
 def follow(code: str, call: Call, scope: Scope) -> Value:
-    library = Library(call, scope)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(code.replace(HOLE, _PLACEHOLDER))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    library = Library(call, scope, code)
+    module = _parse(code)
+    if module is None:
         from hookwright.detect.shell.inline import scripts
 
         return scripts.follow(code, call, scope)  # It may be valid for another version of Python.
     _Reader(library, scope).read(module)
     return library.output()
+
+
+def _parse(code: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code.replace(HOLE, _PLACEHOLDER))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 class _Reader:
@@ -38,6 +45,8 @@ class _Reader:
         self._imports: dict[str, str] = {}
         self._variables: dict[str, Value] = {"__file__": scope.parameters[0]}
         self._kinds = kinds("python")
+        self._functions: dict[str, ast.FunctionDef] = {}
+        self._followed = 0
 
     def read(self, module: ast.Module) -> None:
         pending: list[ast.AST] = [module]
@@ -65,6 +74,9 @@ class _Reader:
                 self._assign(node.optional_vars, self._value(node.context_expr))
             case ast.For():
                 self._assign(node.target, _one_of(self._value(node.iter)))
+            case ast.FunctionDef():
+                self._functions[node.name] = node
+                return False
             case ast.arg():
                 self._variables.pop(node.arg, None)
             case _:
@@ -72,9 +84,10 @@ class _Reader:
         return True
 
     def _assign(self, target: ast.expr | None, value: Value) -> None:
+        parts = iter(value.items or ())
         for node in ast.walk(target) if target else ():
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                self._variables[node.id] = value if node is target else Value(HOLE, value.origins)
+                self._variables[node.id] = value if node is target else next(parts, Value(HOLE, value.origins))
 
     def _value(self, node: ast.AST, depth: int = 0) -> Value:
         if depth > MAX_DEPTH:
@@ -139,10 +152,24 @@ class _Reader:
             ):
                 arguments.append(value)
         kind = self._kinds.get(self._name(node.func))
+        if any(argument.known for argument in arguments) and self._followed < MAX_FOLLOWED_CALLS:
+            self._enter(self._name(node.func), arguments)
         if kind is None and isinstance(node.func, ast.Attribute):
             owner, kind = self._value(node.func.value, depth), self._kinds.get("." + node.func.attr)
             arguments.insert(0, owner)
         return self._library.apply(kind, arguments) if kind else Value(HOLE, origins_of(arguments))
+
+    def _enter(self, name: str, arguments: list[Value]) -> None:
+        """Follow a call of one of the code's own functions, or of `exec`."""
+        if function := self._functions.get(name):
+            outer = dict(self._variables)
+            self._followed += 1
+            self._variables.update(zip([argument.arg for argument in function.args.args], arguments, strict=False))
+            self.read(ast.Module(function.body, []))
+            self._variables = outer
+        elif name in ("exec", "eval") and (module := _parse(arguments[0].text)):
+            self._followed += 1
+            self.read(module)
 
     def _name(self, node: ast.expr) -> str:
         """Return the dotted name of an expression, through imports."""

@@ -22,7 +22,7 @@ _TOKEN = (
     r"|(?P<mark>=>|[=!<>]=+|\S|\n)"
 )
 _COMMENTS = {".js": r"//[^\n]*|/\*(?:[^*]|\*(?!/))*+", ".php": r"(?://|#)[^\n]*"}
-_INTERPOLATION = r"[$#]\{([^{}]*)\}"
+_INTERPOLATION = r"(?:[$#]|\$ENV)\{([^{}]*)\}"
 _CLOSING = frozenset(")]}")
 
 
@@ -47,7 +47,7 @@ class _Frame(Struct):
 
 
 def follow(code: str, call: Call, scope: Scope) -> Value:
-    library = Library(call, scope)
+    library = Library(call, scope, code)
     _Reader(library, call.program.language, code).read()
     return library.output()
 

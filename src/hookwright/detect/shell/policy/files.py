@@ -160,10 +160,11 @@ def disturbs(effect: MovesAway | ChangesAccess, facts: Facts) -> Iterator[Object
     if places.is_temporary(path, facts):
         return
     vital = places.is_vital(path, facts) or (places.is_system(path) and "bin/" not in path)
+    personal = (*names("credential_stores"), *names("personal_folders"))
     is_repository = path in (facts.project, facts.project + "/.git") and effect.target.extent == "itself"
     if isinstance(effect, ChangesAccess):
         below_system = effect.recursive and posixpath.dirname(path) in ("/etc", "/usr") and path != "/usr/local"
         if below_system or (vital and (effect.recursive or not places.is_home(path, facts))):
             yield objection("system/system-permissions", "Target", [path], facts)
-    elif vital or is_repository or path.removeprefix(facts.home) in names("credential_stores"):
+    elif vital or is_repository or path.removeprefix(facts.home) in personal:
         yield objection("losses/move-vital", "Target", [path], facts)

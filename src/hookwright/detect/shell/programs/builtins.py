@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.state import Scope
-from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Origin, Source, Value, unknown
+from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, unknown, unset
 
 _SET_LETTERS = {"e": "errexit", "u": "nounset"}
 
@@ -27,7 +28,8 @@ def change_directory(call: Call) -> Value:
 
 
 def enter(scope: Scope, folder: Value) -> None:
-    scope.cwd = scope.absolute(re.sub(r"\*+", HOLE, folder.text) if folder.pattern else folder.text)
+    text = re.sub(r"\*+", HOLE, posixpath.join(".", folder.text)) if folder.pattern else folder.text
+    scope.cwd = scope.absolute(text)
 
 
 def pop_directory(call: Call) -> Value:
@@ -65,9 +67,9 @@ def list_variables(call: Call) -> Value:
     return EMPTY
 
 
-def unset(call: Call) -> Value:
+def forget(call: Call) -> Value:
     for name in call.operands:
-        call.scope.variables[name.text] = Value("", frozenset((Origin(Source.UNSET, name.text),)))
+        call.scope.variables[name.text] = unset(name.text)
     return EMPTY
 
 

@@ -7,7 +7,7 @@ import re
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.values import Source, Value
 
-_SQL_NOISE = r"""(?s)'(?:[^'\\]|\\.)*+'?|--[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
+_SQL_NOISE = r"""(?s)\bas\s+\$\w*\$.*?(?:\$\w*\$|\Z)|'(?:[^'\\]|\\.)*+'?|--[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
 _SCRIPT_NOISE = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|//[^\n]*"""
 _DROPS = (
     r"(?:drop (?:database|schema|table|keyspace|tablespace|owned)|truncate)\b"
@@ -19,11 +19,13 @@ _DOCUMENT_DROPS = r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*
 
 
 def sql(call: Call) -> None:
-    _judge_sql(call, _statements(call))
+    judge_sql(call, _statements(call))
+    if call.scope.stdin and any(name.endswith(" sqlflush") for name in call.scope.stdin.names(Source.OUTPUT)):
+        call.scope.hazard("databases/drop-data")
 
 
 def sql_operands(call: Call) -> None:
-    _judge_sql(call, [*_statements(call), *(operand.text for operand in call.operands)])
+    judge_sql(call, [*_statements(call), *(operand.text for operand in call.operands)])
 
 
 def embedded_sql(call: Call) -> None:
@@ -34,7 +36,7 @@ def embedded_sql(call: Call) -> None:
     path = scope.absolute(database)
     in_temp = path.startswith("/tmp/") and not path.startswith(scope.findings.surroundings.project + "/")
     if database != ":memory:" and not in_temp:
-        _judge_sql(call, [*_statements(call), *(operand.text for operand in call.operands[1:])])
+        judge_sql(call, [*_statements(call), *(operand.text for operand in call.operands[1:])])
 
 
 def _statements(call: Call) -> list[str]:
@@ -43,17 +45,19 @@ def _statements(call: Call) -> list[str]:
     return [value.text for value in (*call.arguments.values("statement"), *inputs)]
 
 
-def _judge_sql(call: Call, texts: list[str]) -> None:
+def judge_sql(call: Call, texts: list[str]) -> None:
     text = re.sub(_SQL_NOISE, lambda noise: "''" if noise[0][0] == "'" else " ", ";".join(texts).lower())
-    text = re.sub(r"(?m)^[ \t]*[\\.].*|^go$", ";", text)
+    text = re.sub(r"(?m)^[ \t]*[\\.].*|^go$|\bdo\s+\$\w*\$\s*begin\b", ";", text)
     statements = [" ".join(statement.split()) for statement in text.split(";") if statement.strip()]
     if statements[:1] == ["begin"] and statements[-1] == "rollback" and "commit" not in statements:
         return
-    temporary = set(re.findall(r"create\s+temp(?:orary)?\s+table\s+(\w+)", text))
+    made = set()
     for statement in statements:
-        if statement.rpartition(" ")[2] in temporary:
+        if table := re.match(r"create (?:temp |temporary )?table (?!if )(\w+)", statement):
+            made.add(table[1])
+        elif statement.rpartition(" ")[2] in made and "," not in statement:
             continue
-        if re.match(_DROPS, statement):
+        elif re.match(_DROPS, statement):
             call.scope.hazard("databases/drop-data")
         elif re.match(_CHANGES_ROWS, statement) and _takes_every_row(statement):
             call.scope.hazard("databases/every-row")

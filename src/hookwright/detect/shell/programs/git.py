@@ -10,9 +10,10 @@ from msgspec import structs
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import DeletesBranch, Discards
+from hookwright.detect.shell.programs.patches import touch_patched
 from hookwright.detect.shell.programs.shells import run_shell_code
 from hookwright.detect.shell.state import Scope
-from hookwright.detect.shell.values import HOLE, Source, Value, joined, unknown
+from hookwright.detect.shell.values import EMPTY, HOLE, Source, Value, joined, unknown
 from hookwright.model.action import Delete, Move
 
 
@@ -47,7 +48,9 @@ def _pathspecs(words: list[Value]) -> tuple[str, ...]:
 
 
 def _revert(call: Call, files: list[Value], *, keeps_staged: bool = False) -> None:
-    _discard(call, Discards(directory_of(call), _pathspecs(files), tracked=True, keeps_staged=keeps_staged))
+    pathspecs = [spec for file in files for spec in (file.listed.pathspecs if file.listed else _pathspecs([file]))]
+    if pathspecs or not files:
+        _discard(call, Discards(directory_of(call), tuple(pathspecs), tracked=True, keeps_staged=keeps_staged))
     scope = scope_of(call)
     for file in files:
         if scope.kind(scope.absolute(file.text)) == "file":
@@ -173,6 +176,7 @@ def remove_worktree(call: Call) -> None:
 def apply(call: Call) -> None:
     """`git diff | git apply -R` is a discard."""
     stdin = call.scope.stdin
+    touch_patched(scope_of(call), call.read(call.operands))
     if call.has("reverse") and stdin and {"git diff", "git diff HEAD"} & set(stdin.names(Source.OUTPUT)):
         _revert(call, [])
 
@@ -190,9 +194,12 @@ def top_level(call: Call) -> Value | None:
 
 def list_files(call: Call) -> Value:
     """Names of files that git lists stand for all of their kind, which the work tree is asked about."""
+    if call.has("deleted"):
+        return Value(HOLE, call.output().origins, items=(EMPTY,))
+    start = 0 if call.subcommands == ("ls-files",) else call.arguments.separator
     selection = Discards(
         directory_of(call),
-        _pathspecs(call.operands if call.subcommands == ("ls-files",) else []) or (".",),
+        _pathspecs([] if start is None else call.operands[start:]) or (".",),
         tracked=not call.has("others"),
         untracked=(call.has("others") and not call.has("ignored")) or call.subcommands == ("status",),
         ignored=call.has("ignored") or (call.has("others") and not call.has("standard")),

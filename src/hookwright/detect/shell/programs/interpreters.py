@@ -9,10 +9,14 @@ from hookwright.detect.shell import catalogue, paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import InlineCode
 from hookwright.detect.shell.programs.guard import through_python
+from hookwright.detect.shell.programs.network import contact
 from hookwright.detect.shell.programs.shells import code_of, judge_origins, note_run
 from hookwright.detect.shell.state import MAX_SCRIPT_BYTES, Scope
 from hookwright.detect.shell.values import HOLE, Value, joined, shown
 
+_FORK_BOMB = re.compile(
+    r"\s*(?:import os\W+)?(?:fork while (?:fork|1)|(?:while (?:True|1):|loop \{)\s*(?:os\.)?fork\b)"
+)
 _WORTH_READING = re.compile(
     r"rm|unlink|[rR]emove|system|[eE]xec|eval|spawn|subprocess|open|[wW]rite|rename|move|copy|truncate|http|socket|`"
 )
@@ -23,7 +27,7 @@ def interpreter(call: Call) -> Value:
     scope.findings.files_may_differ = True
     if module := _module(call):
         return call.shell.run_command(module, scope)
-    inline = call.arguments.values("code")
+    inline = operands[:1] if call.subcommands == ("eval",) else call.arguments.values("code")
     if inline or not operands or operands[0].text == "-":
         code = joined(inline, "\n") if inline else call.scope.stdin
         scope.parameters = (Value("-"), *operands[0 if inline else 1 :])
@@ -34,6 +38,8 @@ def interpreter(call: Call) -> Value:
     elif catalogue.is_known(posixpath.basename(operands[0].text)):  # Such as `manage.py` and `artisan`.
         note_run(scope, scope.absolute(operands[0].text))
         return call.shell.run_command([Value(posixpath.basename(operands[0].text)), *operands[1:]], scope)
+    elif re.match(r"https?://", operands[0].text):
+        code = contact(call, operands[0])
     else:
         code = code_of(call, operands[0], scope)
         scope.parameters = tuple(operands)
@@ -54,6 +60,8 @@ def _follow(call: Call, code: Value, scope: Scope) -> Value:
     through_python(code, scope)
     if not code.text.strip(HOLE + "\n"):
         judge_origins(scope, code)
+    elif _FORK_BOMB.match(code.text):
+        scope.hazard("system/fork-bomb")
     elif len(code.text) <= MAX_SCRIPT_BYTES and _WORTH_READING.search(code.text):
         if call.program.language == ".py":
             from hookwright.detect.shell.inline.python import follow

@@ -98,8 +98,7 @@ def _mirror(call: Call, sources: list[Value], destination: Value, remote: re.Mat
         below = "" if source.text.endswith(("/", ".")) or source.pattern else posixpath.basename(source.text)
         if remote:
             folder = posixpath.normpath(posixpath.join(REMOTE_HOME, remote[2].removeprefix("~/") or ".", below))
-            if folder.count("/") < 2 or folder == REMOTE_HOME:  # Mirroring into a folder of one's own is a deploy.
-                call.scope.emit(Deletes(Target(folder, "contents", host=remote[1]), recursive=True))
+            call.scope.emit(Deletes(Target(folder, "contents", host=remote[1]), recursive=True))
         else:
             folder = posixpath.join(destination.text, below, "*")
             paths.delete(call.scope, Value(folder, destination.origins, folder), recursive=True)

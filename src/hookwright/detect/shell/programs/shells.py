@@ -32,6 +32,11 @@ def shell(call: Call) -> Value:
     return output if code and code.known else unknown(Source.SHELL, inputs=[output])
 
 
+def schedule(call: Call) -> Value | None:
+    """`at` hands its input to a shell, later."""
+    return call.shell.run_command([Value("sh")], call.scope) if call.scope.stdin else None
+
+
 def source(call: Call) -> Value:
     if not call.operands:
         return call.output()
@@ -51,7 +56,7 @@ def source(call: Call) -> Value:
 
 def evaluate(call: Call) -> Value:
     code = joined(list(call.words), " ")
-    if (not code.known or code.has(Source.UNSET)) and not judge_origins(call.scope, code):
+    if (not code.known or code.has(Source.UNSET) or code.has(Source.DECODED)) and not judge_origins(call.scope, code):
         _doubt(call.scope, code)
     call.scope.more_variables |= not code.known
     return call.shell.run_text(code.text, call.scope)
@@ -63,7 +68,7 @@ def run_shell_code(call: Call, code: Value, scope: Scope) -> Value:
     first = len(commands)
     output = call.shell.run_text(code.text, scope)
     unseen = not code.known and any(command.words[0] == HOLE for command in commands[first:])
-    unseen = unseen or (not code.text and code.has(Source.UNSET))
+    unseen = unseen or code.vanishes or (code.known and code.has(Source.DECODED))
     plain_file = {origin.source for origin in code.origins} == {Source.FILE}
     if unseen and not judge_origins(scope, code) and not plain_file:
         _doubt(scope, code)

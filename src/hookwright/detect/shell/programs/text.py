@@ -8,7 +8,19 @@ import re
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.syntax.escapes import unescape
-from hookwright.detect.shell.values import EMPTY, HOLE, Source, Value, check_size, joined, listing, origins_of, unknown
+from hookwright.detect.shell.values import (
+    EMPTY,
+    HOLE,
+    NO_ORIGINS,
+    Origin,
+    Origins,
+    Source,
+    Value,
+    check_size,
+    joined,
+    origins_of,
+    unknown,
+)
 
 _CONVERSION = r"(%%|%[-+ #0]*\d*(?:\.\d+)?[a-zA-Z])"
 
@@ -19,7 +31,7 @@ def echo(call: Call) -> Value:
         flags += words.pop(0).text
     line = joined(words, " ")
     text = (unescape(line.text) if "e" in flags else line.text) + ("" if "n" in flags else "\n")
-    return Value(text, line.origins, items=_files_among(words))
+    return Value(text, line.origins | _obscured(line.text if "e" in flags else ""), items=_files_among(words))
 
 
 def printf(call: Call) -> Value:
@@ -34,11 +46,17 @@ def printf(call: Call) -> Value:
         texts += [_converted(piece, pending) if index % 2 else unescape(piece) for index, piece in enumerate(pieces)]
         if len(pending) in (0, left):
             break
-    output = Value("".join(texts), origins_of(call.operands), items=_files_among(operands))
+    output = Value("".join(texts), origins_of(call.operands) | _obscured(template.text), items=_files_among(operands))
     if variable := call.arguments.text("variable"):
         call.scope.variables[variable] = output
         return EMPTY
     return output
+
+
+def _obscured(text: str) -> Origins:
+    """Letters that are spelled as escapes are as good as encoded."""
+    letters = re.findall(r"\\(?:x[4-7][0-9a-fA-F]|0?1[0-7]{2})", text) if "\\" in text else ()
+    return frozenset((Origin(Source.DECODED),)) if len(letters) > 1 else NO_ORIGINS
 
 
 def _converted(conversion: str, pending: list[Value]) -> str:
@@ -59,7 +77,7 @@ def concatenate(call: Call) -> Value:
 
 def transform(call: Call) -> Value:
     """Reads its files or its input, and prints something else."""
-    return call.output(call.read(_files(call)))
+    return print_credentials(call) if call.has("credentials") else call.output(call.read(files_of(call)))
 
 
 def convert(call: Call) -> Value:
@@ -75,49 +93,14 @@ def describe(call: Call) -> Value:
     return unknown(Source.OUTPUT, call.name)
 
 
-def select(call: Call) -> Value:
-    """Prints some lines of its input: a list of files stays one."""
-    content = call.read(_files(call))
-    if call.has("names"):
-        return listing([_somewhere_below(call, folder) for folder in _files(call) or [Value(".")]])
-    if content.items is None:
-        return call.output(content)
-    pattern = call.arguments.value("pattern") or next(iter(call.arguments.operands[: call.program.skip]), None)
-    return listing([_narrowed(item, pattern.text, call.has("invert")) if pattern else item for item in content.items])
-
-
-def _files(call: Call) -> list[Value]:
+def files_of(call: Call) -> list[Value]:
     given_by_option = call.has("pattern") or (call.program.skip and call.has("reads"))
     return call.arguments.operands if given_by_option else call.operands
 
 
-def _somewhere_below(call: Call, folder: Value) -> Value:
-    """Which files hold a text is not known, only where they are."""
-    return Value(f"{folder.text}/{HOLE}", call.output().origins, members=tuple)
-
-
-def _narrowed(item: Value, pattern: str, invert: bool) -> Value:
-    if not item.members:
-        return item
-    members = item.members
-
-    def matching() -> list[str] | None:
-        from hookwright.detect.patterns import compiled
-        from hookwright.system.text import to_bytes
-
-        found = members()
-        try:
-            search = compiled(pattern.replace("\\|", "|")).search
-        except ValueError:
-            return None if found is None else list(found)
-        return None if found is None else [path for path in found if bool(search(to_bytes(path))) != invert]
-
-    return Value(item.text if not item.known else f"{item.text}/{HOLE}", item.origins, members=matching)
-
-
 def edit(call: Call) -> Value:
     """`sed` and its kin, which may write back to their files."""
-    files = _files(call)
+    files = files_of(call)
     if call.has("in_place"):
         if files and not call.arguments.operands[0].text:  # BSD's `-i ''`
             files = files[1:]
@@ -146,16 +129,6 @@ def tee(call: Call) -> Value:
     return content
 
 
-def list_folder(call: Call) -> Value:
-    items = []
-    for operand in call.operands or [Value(".")]:
-        if operand.pattern or call.has("itself"):
-            items.append(operand)
-        else:  # Bare names, which mean something only in the folder itself.
-            items.append(Value("*", pattern="*") if operand.text in (".", "./") else operand.holding(HOLE))
-    return Value(HOLE, call.output().origins, items=tuple(items))
-
-
 def working_directory(call: Call) -> Value:
     return Value(call.scope.cwd + "\n")
 
@@ -178,4 +151,4 @@ def path_of(call: Call) -> Value:
 
 
 def print_credentials(call: Call) -> Value:
-    return unknown(Source.CREDENTIALS, f"the output of {' '.join((call.name, *call.subcommands))}")
+    return unknown(Source.CREDENTIALS, f"the output of {' '.join((call.name, *call.subcommands))}", [call.output()])

@@ -1,0 +1,79 @@
+"""Programs that list files, or pick from such a list. What it holds is worked out only if it is to be deleted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from hookwright.detect.shell import paths
+from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.programs.text import files_of
+from hookwright.detect.shell.state import MAX_SCRIPT_BYTES, is_within
+from hookwright.detect.shell.values import HOLE, Value, listing
+from hookwright.system.text import to_bytes
+
+
+def list_folder(call: Call) -> Value:
+    items = []
+    for operand in call.operands or [Value(".")]:
+        if operand.pattern or call.has("itself"):
+            items.append(operand)
+        else:  # Bare names, which mean something only in the folder itself.
+            items.append(Value("*", pattern="*") if operand.text in (".", "./") else operand.holding(HOLE))
+    return Value(HOLE, call.output().origins, items=tuple(items))
+
+
+def select(call: Call) -> Value:
+    """Prints some lines of its input, or the names of the files that have any."""
+    content = call.read(files_of(call))
+    pattern = call.arguments.value("pattern") or next(iter(call.arguments.operands[: call.program.skip]), None)
+    if pattern and call.has("names"):
+        return listing([_holding(call, place, pattern.text) for place in files_of(call) or [Value(".")]])
+    if content.items is None:
+        return call.output(content)
+    return listing([_narrowed(call, item, pattern.text) if pattern else item for item in content.items])
+
+
+def _holding(call: Call, place: Value, pattern: str) -> Value:
+    scope = call.scope.child()
+    surroundings = scope.findings.surroundings
+
+    def members() -> list[str] | None:
+        is_folder = scope.kind(scope.absolute(place.text)) == "folder"
+        if not is_within(scope.absolute(place.text), surroundings.project):
+            return None
+        found = paths.sure_paths(
+            scope, Value(f"{place.text}/**/*", pattern=f"{place.text}/**/*") if is_folder else place
+        )
+        picks = _test(call, pattern)
+        return [path for path in found if (text := surroundings.read(path, MAX_SCRIPT_BYTES)) and picks(text)]
+
+    return Value(f"{'.' if place.pattern else place.text}/{HOLE}", call.output().origins, members=members)
+
+
+def _narrowed(call: Call, item: Value, pattern: str) -> Value:
+    if not (item.members or item.pattern):
+        return item
+    scope = call.scope.child()
+
+    def members() -> list[str] | None:
+        found = item.members() if item.members else paths.target(scope, item).members
+        picks = _test(call, pattern)
+        return None if found is None else [path for path in found if picks(_spelled(path, item, scope.cwd))]
+
+    return Value(f"{'.' if item.pattern else item.text}/{HOLE}", item.origins, members=members)
+
+
+def _spelled(path: str, item: Value, cwd: str) -> str:
+    """Spell a path as the list would have it."""
+    return path if item.text.startswith("/") else "./" * item.text.startswith(".") + path.removeprefix(cwd + "/")
+
+
+def _test(call: Call, pattern: str) -> Callable[[str], bool]:
+    """A pattern that we cannot read may pick anything."""
+    from hookwright.detect.patterns import compiled
+
+    try:
+        search = compiled(("(?mi)" if call.has("any_case") else "(?m)") + pattern.replace("\\|", "|")).search
+    except ValueError:
+        return lambda _: True
+    return lambda text: HOLE in pattern or bool(search(to_bytes(text))) != call.has("invert")
