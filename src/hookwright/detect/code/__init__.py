@@ -48,8 +48,8 @@ def _built_in(language: CodeLanguage) -> tuple[CodeRule, ...]:
 
 
 def _judge(text: str, dialect: syntax.Language, catalogue: Catalogue) -> list[Finding]:
-    triggers = catalogue.prefilter.triggers(text)
-    if not triggers:
+    watchlist = catalogue.prefilter.watchlist(text)
+    if not watchlist:
         return []
     from hookwright.detect.code.analysis import analyse
     from hookwright.detect.code.repair import completed, is_unbalanced
@@ -64,5 +64,5 @@ def _judge(text: str, dialect: syntax.Language, catalogue: Catalogue) -> list[Fi
         replace(
             found, start=found.start - bisect_left(added, found.start), end=found.end - bisect_left(added, found.end)
         )
-        for found in analyse(root, text, catalogue, triggers)
+        for found in analyse(root, text, catalogue, watchlist)
     ]

@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 from hookwright.detect.code import calls, expressions, forms, functions, operators, statements
 from hookwright.detect.code.catalogue import Catalogue
 from hookwright.detect.code.machine import Closure, Handler, Machine, Step
-from hookwright.detect.code.names import words_of
+from hookwright.detect.code.prefilter import Watchlist
 from hookwright.model.finding import Finding
 
 MAX_CALLER_ROUNDS = 3
@@ -39,17 +39,17 @@ _HANDLERS: dict[type, Handler] = {
 }
 
 
-def analyse(root: SgNode, text: str, catalogue: Catalogue, triggers: set[bytes]) -> list[Finding]:
+def analyse(root: SgNode, text: str, catalogue: Catalogue, watchlist: Watchlist) -> list[Finding]:
     """Read the top level, and then only the functions that name a sink or a helper that wraps one."""
     grammar = import_module(f"{__package__}.grammars.{catalogue.language}").GRAMMAR
-    machine = Machine(text, grammar, catalogue, set(triggers), _HANDLERS)
+    machine = Machine(text, grammar, catalogue, watchlist, _HANDLERS)
     machine.run(_top_level(machine, root))
     passed_over: list[Closure] = []
     for _ in range(MAX_CALLER_ROUNDS):
-        known = len(machine.triggers)
+        known = len(watchlist)
         machine.waiting.update({closure.form.at: closure for closure in passed_over})
         passed_over = _judge_waiting(machine)
-        if len(machine.triggers) == known:
+        if len(watchlist) == known:
             break
     return machine.judge.findings()
 
@@ -66,11 +66,11 @@ def _judge_waiting(machine: Machine) -> list[Closure]:
     passed_over = []
     while machine.waiting:
         _, closure = machine.waiting.popitem()
-        if not machine.may_reach_sink(closure.text):
+        if not machine.watchlist.used_in(closure.text):
             passed_over.append(closure)
             continue
         machine.judge.undecided = False
         machine.run(functions.judge_alone(machine, closure))
         if machine.judge.undecided:
-            machine.triggers |= words_of(closure.name)
+            machine.watchlist.add(closure.name)
     return passed_over

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hookwright.detect.code import forms, proofs, values
 from hookwright.detect.code.machine import Closure, Definition, Machine, Step, values_of
-from hookwright.detect.code.names import ANONYMOUS, last_part, words_of
+from hookwright.detect.code.names import ANONYMOUS, last_part
 from hookwright.detect.code.sites import Site, names_of
 from hookwright.detect.code.values import HARMLESS, VARIES, Origin, Value
 
@@ -222,8 +222,8 @@ def bind(machine: Machine, code: forms.Code, value: Value, at: SgNode) -> Step:
 def _bind_name(machine: Machine, identifier: str, value: Value) -> None:
     if isinstance(value.definition, Closure):
         value.definition.name = value.definition.name or identifier
-    elif value.name != ANONYMOUS and last_part(value.name).lstrip("$").encode() in machine.triggers:
-        machine.triggers |= words_of(identifier)
+    elif not value.name.endswith("()") and last_part(value.name) in machine.watchlist:
+        machine.watchlist.add(identifier)
     machine.scope.bind(identifier, value)
 
 

@@ -141,16 +141,18 @@ def judge_alone(machine: Machine, closure: Closure) -> Step:
 
 
 def _up_to_last_sink(machine: Machine, body: forms.Code) -> Step:
-    """What comes after a function's last sink matters only to a weak value's purpose, or to an inner function."""
+    """What comes after a function's last sink matters only to a weak value's purpose, an inner function or an alias."""
     block = machine.read(body)
     parts = list(block.parts) if isinstance(block, forms.Block) else [block]
     needed = len(parts)
-    while needed and isinstance(last := parts[needed - 1], SgNode) and not machine.may_reach_sink(last.text()):
+    while needed and isinstance(last := parts[needed - 1], SgNode) and not machine.watchlist.used_in(last.text()):
         needed -= 1
     waiting = len(machine.waiting)
     value = yield forms.Block(parts[:needed])
-    if parts[needed:] and (machine.judge.tracks_weak or len(machine.waiting) > waiting):
-        value = yield forms.Block(parts[needed:])
+    rest = parts[needed:]
+    uses_new_alias = any(isinstance(part, SgNode) and machine.watchlist.used_in(part.text()) for part in rest)
+    if rest and (uses_new_alias or machine.judge.tracks_weak or len(machine.waiting) > waiting):
+        value = yield forms.Block(rest)
     return value
 
 

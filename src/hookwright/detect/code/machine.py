@@ -20,6 +20,7 @@ from hookwright.detect.code.catalogue import Catalogue, Meaning
 from hookwright.detect.code.forms import Code, Form, Function
 from hookwright.detect.code.grammars.common import Grammar
 from hookwright.detect.code.judge import Judge
+from hookwright.detect.code.prefilter import Watchlist
 from hookwright.detect.code.scopes import Scope
 from hookwright.detect.code.values import HARMLESS, Value, keys_of
 from hookwright.model.finding import UninspectableError
@@ -74,12 +75,12 @@ class Frame(Struct):
 
 class Machine:
     def __init__(
-        self, text: str, grammar: Grammar, catalogue: Catalogue, triggers: set[bytes], handlers: Mapping[type, Handler]
+        self, text: str, grammar: Grammar, catalogue: Catalogue, watchlist: Watchlist, handlers: Mapping[type, Handler]
     ) -> None:
         self.text = text
         self.grammar = grammar
         self.catalogue = catalogue
-        self.triggers = triggers
+        self.watchlist = watchlist
         self.judge = Judge(catalogue, text)
         self.scope = Scope()
         self.frames = [Frame()]
@@ -106,9 +107,6 @@ class Machine:
     def iterated(self, value: Value) -> Value:
         """Return what a loop over the value goes through."""
         return keys_of(value) if value.shape == "mapping" and self.grammar.iterates_keys else value
-
-    def may_reach_sink(self, text: str) -> bool:
-        return not self.triggers.isdisjoint(self.catalogue.prefilter.words(text))
 
     @cached_property
     def changed_names(self) -> frozenset[str]:

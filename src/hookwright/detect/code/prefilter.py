@@ -15,6 +15,7 @@ _PLAIN_STRING = r"""(?:"{3}[^"\\{$]*+"{3}|"[^"\\\n{$]*+"|'[^'\\\n{]*+'|`[^`\\$]*
 _GIVEN_A_LITERAL = rf"\s*(?:\(\s*{_PLAIN_STRING}\s*[,)]|=\s*{_PLAIN_STRING};)"
 _CALLED = r"\s*[(<?]|\{"
 _RENAMED = r"""\)| as |: |(?<=[.= ]{word})[;\n]|(?<=["']{word})["']"""
+_RETURNS_TEXT = r"""return +(?:[fr]{0,2}["'(]|[\w.]+(?: *[+%,\r\n#]|$|\.(?:format|join|getvalue)\())"""
 _ASSIGNED = r"""["'\]]*\s*[+|?]*=(?!=)"""
 _SET = r"""["'\]]*\s*(?:[+|?]*=(?!=)|[:,}])"""
 
@@ -23,8 +24,9 @@ class _Trigger(NamedTuple):
     sink: Sink
     owners: tuple[frozenset[bytes], ...]
     """One word of each set must be in the file too, in any letter case."""
-    patterns: tuple[str, ...]
-    """All must be found in the file."""
+    usage: str
+    context: tuple[str, ...]
+    """Patterns that must be found somewhere in the file too."""
 
 
 class Prefilter:
@@ -39,7 +41,7 @@ class Prefilter:
                     owners = tuple(frozenset(map(bytes.lower, words)) for words in parts)
                     for word in own:
                         usage = self._usage(word.decode(), sink, use, pattern)
-                        self._triggers[word].append(_Trigger(sink, owners, (usage, *context)))
+                        self._triggers[word].append(_Trigger(sink, owners, usage, context))
 
     def _context(self, sink: Sink) -> Iterator[str]:
         for condition in sink.when:
@@ -52,8 +54,10 @@ class Prefilter:
 
     def _usage(self, word: str, sink: Sink, use: Use, pattern: str) -> str:
         """Return the pattern of a word where it is used in a way that could be a finding."""
-        if word in self._vocabulary.spellings.values() or word == "return":
+        if word in self._vocabulary.spellings.values():
             return ""
+        if word == "return":
+            return _RETURNS_TEXT
         usage = rf"{word}\b(?<!\w{word})(?<!def {word})"
         if use == "option":
             usage += f"(?={_SET})"
@@ -70,11 +74,36 @@ class Prefilter:
             text = text.replace(symbol, f" {word} ")
         return words_of(text)
 
-    def triggers(self, text: str) -> set[bytes]:
-        """Return the words of a text that may name a sink. Code without any of them needs no analysis."""
+    def watchlist(self, text: str) -> Watchlist:
         words = self.words(text)
         file = _File(text, words)
-        return {word for word in self._triggers.keys() & words if any(map(file.meets, self._triggers[word]))}
+        usages = {
+            word: {trigger.usage for trigger in self._triggers[word] if file.meets(trigger)}
+            for word in self._triggers.keys() & words
+        }
+        return Watchlist(self, {word: patterns for word, patterns in usages.items() if patterns})
+
+
+class Watchlist:
+    """The words that may name a sink in one file. Code that uses none of them needs no analysis."""
+
+    def __init__(self, prefilter: Prefilter, usages: dict[bytes, set[str]]) -> None:
+        self._prefilter = prefilter
+        self._usages = usages
+
+    def __len__(self) -> int:
+        return len(self._usages)
+
+    def __contains__(self, name: str) -> bool:
+        return not self._usages.keys().isdisjoint(words_of(name))
+
+    def add(self, name: str) -> None:
+        """Watch another name: an alias of a sink, or a function that wraps one."""
+        self._usages.update({word: {""} for word in words_of(name)})
+
+    def used_in(self, text: str) -> bool:
+        present = self._usages.keys() & self._prefilter.words(text)
+        return any(_compiled(usage).search(text) for word in present for usage in self._usages[word])
 
 
 class _File:
@@ -90,7 +119,7 @@ class _File:
     def meets(self, trigger: _Trigger) -> bool:
         if any(self.lower_words.isdisjoint(words) for words in trigger.owners):
             return False
-        return all(map(self._has, trigger.patterns)) and trigger.sink.applies_to(self.text)
+        return all(map(self._has, (trigger.usage, *trigger.context))) and trigger.sink.applies_to(self.text)
 
     def _has(self, pattern: str) -> bool:
         if pattern not in self._found:
