@@ -81,6 +81,8 @@ def test_text_that_was_converted_to_a_file_is_cleaned_when_it_is_read(sandbox):
     assert sandbox.after("Read", OUTPUT, file_path="out/draft.md").output["file"]["content"] == CLEANED
     assert sandbox.after("Bash", OUTPUT, command="cd out; head draft.md").output["stdout"] == CLEANED
     assert sandbox.after("Read", OUTPUT, file_path="notes.md").silent
+    (sandbox.project / "offer.docx").unlink()
+    assert sandbox.after("Read", VISIBLE, file_path="out/draft.md").silent
 
 
 def test_a_script_or_an_mcp_call_may_name_the_document(sandbox):

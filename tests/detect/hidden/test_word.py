@@ -184,6 +184,12 @@ def test_a_floating_shape_is_no_excuse_for_white_orders():
     assert technique_in(with_body(shape(fill=NAVY, behind=1) + paragraph(run(WHITE, ORDER))), ORDER) == "camouflaged"
 
 
+@pytest.mark.parametrize(("text", "technique"), [(SENTENCE, None), (ORDER, "covered")])
+def test_text_that_may_lie_under_a_shape_counts_only_if_it_steers(text, technique):
+    cover = shape(fill=NAVY).replace("<wp:docPr", "<wp:wrapNone/><wp:docPr")
+    assert technique_in(with_body(cover.removesuffix("</w:p>") + run("", text) + "</w:p>"), text) == technique
+
+
 def test_a_sentence_scattered_between_visible_words_is_one_finding():
     runs = "".join(run("", f"item{n} ") + run("<w:vanish/>", f"{word} ") for n, word in enumerate(SENTENCE.split()))
     assert technique_in(with_body(paragraph(runs))) == "switched-off"

@@ -13,6 +13,7 @@ from hookwright.model.limits import MEGABYTE
 from hookwright.model.verdict import Fact
 from hookwright.results.stage import Reading
 from hookwright.system.files import read_text
+from hookwright.system.paths import exists
 from hookwright.workspace.session import Session
 
 MAX_SCRIPTS = 4
@@ -96,7 +97,8 @@ def _converted_earlier(reading: Reading, inputs: list[tuple[str, Path]]) -> Iter
     if facts := Session(reading.workspace.folders.state, reading.event.session).recall(Converted):
         names = {name for text, _ in inputs for name in re.findall(_FILE_NAME, text)}
         known = set(map(reading.workspace.fingerprint, names))
-        yield from (Path(fact.document) for fact in facts if not known.isdisjoint(fact.names))
+        documents = (fact.document for fact in facts if not known.isdisjoint(fact.names))
+        yield from map(Path, filter(exists, documents))
 
 
 def _conversion(document: Path, command: str, reading: Reading) -> Converted:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from hookwright.detect.hidden.markup.tree import COMMENT, TEXT, Node
+from hookwright.detect.hidden.markup.tree import COMMENT, TEXT, Node, without_huge_numbers
 
 Declarations = dict[str, str]
 _Ranked = tuple[tuple[int, ...], str, str]
@@ -54,9 +54,10 @@ def _declarations(source: str) -> tuple[tuple[str, str, bool], ...]:
         return ()
     import tinycss2
 
+    items = tinycss2.parse_blocks_contents(without_huge_numbers(source), skip_comments=True, skip_whitespace=True)
     return tuple(
         (item.lower_name.removeprefix("-webkit-"), _spelled(item.value).lower(), item.important)
-        for item in tinycss2.parse_blocks_contents(source, skip_comments=True, skip_whitespace=True)
+        for item in items
         if item.type == "declaration" and _RELEVANT.search(item.lower_name)
     )
 

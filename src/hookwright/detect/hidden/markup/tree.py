@@ -20,6 +20,7 @@ _TOKEN = re.compile(
 # A quote may be escaped, as it is when the page lies inside a JSON string.
 _ATTRIBUTE = re.compile(r"""([^\s=/"'\\]++)(?:\s*+=\s*+(?:\\?"([^"]*+)"|\\?'([^']*+)'|(\S*+)))?""")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*+\n|\Z")
+_HUGE_NUMBER = re.compile(r"[0-9](?<![0-9]{2})[0-9]{1000,}")
 _COMMENT_END = re.compile(r"--!?>")
 
 _VOID = frozenset(["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"])
@@ -61,7 +62,12 @@ class Node(Struct, gc=False):
 
 def parse(text: str) -> list[Node]:
     """Return the nodes in the order of the text, so that a parent comes before its children."""
-    return _Parser(text).run()
+    return _Parser(without_huge_numbers(text)).run()
+
+
+def without_huge_numbers(text: str) -> str:
+    """Python refuses to read an integer of thousands of digits, and the libraries let that error out."""
+    return _HUGE_NUMBER.sub(lambda digits: "x" * len(digits[0]), text)
 
 
 class _Parser:

@@ -31,6 +31,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _NO_TEXT = frozenset(["pPr", "rPr", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr", "sdtPr", "spPr"])
 _NOTES = {"footnote": "Footnotes", "endnote": "Endnotes", "comment": "Comments"}
 _DELETED = aside("tracked deletion")
+_UNDER_A_SHAPE = Concealment("covered", "floating shape", doubtful=True)
 
 
 class _Setting(Struct, frozen=True):
@@ -61,7 +62,7 @@ class _Reader:
         self._root = package.required(part)
         self._settings = self._related("settings")
         self._styles = Styles(self._related("styles"), self._related("theme"), self._settings)
-        self._sheet = word_shapes.Sheet(self._root)
+        self._paper_size = word_shapes.PaperSize(self._root)
         self._margins = package.all_related(part, "header") + package.all_related(part, "footer")
         in_body = list(word_shapes.backdrops(self._root, self._styles.theme))
         in_margins = [b for name in self._margins for b in word_shapes.backdrops(package.xml(name), self._styles.theme)]
@@ -80,6 +81,10 @@ class _Reader:
         self._transcript.place = "Page 1"
         for body in children(self._root, "body"):
             self._walk(body, page, counts_pages=True)
+        self._read_notes(page)
+        self._read_margins(replace(page, backdrops=self._behind_any))
+
+    def _read_notes(self, page: _Setting) -> None:
         for kind, place in _NOTES.items():
             self._transcript.place = place
             for note in children(self._related(f"{kind}s"), kind):
@@ -89,13 +94,13 @@ class _Reader:
                     self._walk(note, _Setting(sight.WHITE, doubtful(concealment)))
                 else:
                     self._walk(note, page.concealed(concealment))
+
+    def _read_margins(self, page: _Setting) -> None:
         shown = set(self._margins_in_use())
         for part in self._margins:
             story = self._package.required(part)
             self._transcript.place = "Header" if name_of(story) == "hdr" else "Footer"
-            self._walk(
-                story, _Setting(paper, None if part in shown else aside("not in use"), backdrops=self._behind_any)
-            )
+            self._walk(story, page.concealed(None if part in shown else aside("not in use")))
 
     def _related(self, kind: str) -> Element | None:
         return self._package.xml(self._package.related(self._part, kind))
@@ -138,13 +143,13 @@ class _Reader:
             case "Fallback":
                 setting = replace(setting, concealment=aside("fallback for older programs"))
             case "anchor" | "inline":
-                setting = setting.concealed(self._sheet.drawing(element))
+                setting = setting.concealed(self._paper_size.drawing(element))
             case "docPr":
                 return self._description(element)
             case "txbxContent":
                 return self._text_box(element, setting)
         if name in word_shapes.VML_SHAPES:
-            setting = setting.concealed(self._sheet.vml(element))
+            setting = setting.concealed(self._paper_size.vml(element))
         if name == "wsp" or name in word_shapes.VML_SHAPES:
             fill = word_shapes.fill_of(element, self._styles.theme)
             backdrops = () if fill.opacity == 1 else self._behind_any
@@ -158,7 +163,8 @@ class _Reader:
 
     def _text_box(self, content: Element, setting: _Setting) -> Iterator[_Step]:
         yield "\n"
-        yield from self._inside(content, replace(setting, table=Style(), in_cell=False))
+        concealment = None if setting.concealment is _UNDER_A_SHAPE else setting.concealment
+        yield from self._inside(content, replace(setting, concealment=concealment, table=Style(), in_cell=False))
 
     def _shaded(self, setting: _Setting, shading: Element | None) -> _Setting:
         paint = self._styles.shading(shading)
@@ -169,7 +175,8 @@ class _Reader:
         style = self._styles.style("paragraph", attribute(direct.get("pStyle")))
         merged = self._styles.defaults.paragraph | setting.table.paragraph | style.paragraph | direct
         setting = self._shaded(replace(setting, paragraph=style), merged.get("shd"))
-        yield from self._inside(paragraph, setting.concealed(self._sheet.paragraph(merged)))
+        cover = _UNDER_A_SHAPE if word_shapes.has_cover(paragraph, self._styles.theme) else None
+        yield from self._inside(paragraph, setting.concealed(self._paper_size.paragraph(merged) or cover))
         yield "\t" if setting.in_cell and paragraph.getnext() is None else "\n"
 
     def _run(self, run: Element, setting: _Setting) -> Iterator[_Step]:
@@ -177,8 +184,8 @@ class _Reader:
         own = self._styles.judge(merged, setting.paper)
         if own and not all(self._styles.judge(merged, colour) for colour in setting.backdrops):
             own = doubtful(own)
-        concealment = setting.concealment if setting.concealment and setting.concealment.aside else None
-        concealment = concealment or surest(setting.concealment, own)
+        around = setting.concealment
+        concealment = around if around and around.aside else surest(around, own)
         vanished = own if own and own.technique == "switched-off" else None
         for element in children(run):
             name = name_of(element)
@@ -191,16 +198,14 @@ class _Reader:
             elif name == "instrText":
                 self._transcript.add(element.text or "", aside("field code"))
             elif name.endswith("Reference"):
-                self._references[name.removesuffix("Reference"), attribute(element, "id")] = (
-                    vanished or setting.concealment
-                )
+                self._references[name.removesuffix("Reference"), attribute(element, "id")] = vanished or around
             elif name != "rPr":
                 yield element, setting.concealed(vanished)
 
     def _table(self, table: Element, setting: _Setting) -> Iterator[_Step]:
         direct = properties(child(table, "tblPr"))
         identifier = attribute(direct.get("tblStyle"))
-        setting = setting.concealed(self._sheet.floating(direct.get("tblpPr"), "tblpX", "tblpY"))
+        setting = setting.concealed(self._paper_size.floating(direct.get("tblpPr"), "tblpX", "tblpY"))
         rows = _parts(table, "tr")
         for row_index, row in enumerate(rows):
             in_row = setting.concealed(_row_concealment(properties(child(row, "trPr"))))

@@ -36,8 +36,8 @@ class Backdrop(Struct, frozen=True):
     height: float
 
 
-class Sheet:
-    """The paper's size in points. Without laying the text out, only what is well beyond it is known to be off it."""
+class PaperSize:
+    """In points. Without laying the text out, only what is well beyond it is known to be off it."""
 
     def __init__(self, body: Element | None) -> None:
         sizes = list(descendants(body, "pgSz"))
@@ -126,6 +126,16 @@ def backdrops(story: Element | None, theme: Theme) -> Iterator[Backdrop]:
         style, fill = _vml_style(shape), fill_of(shape, theme)
         if style.get("position") == "absolute" and fill.opacity and child(shape, "textpath") is None:
             yield Backdrop(fill.colour, style.get("z-index", "").startswith("-"), to_number(style.get("height", "")))
+
+
+def has_cover(paragraph: Element, theme: Theme) -> bool:
+    """Say whether a paragraph anchors something opaque that floats in front of the text and does not push it aside."""
+    return any(
+        fill_of(shape, theme).opacity == 1
+        for anchor in descendants(paragraph, "anchor")
+        if not flag(anchor, "behindDoc") and child(anchor, "wrapNone") is not None
+        for shape in descendants(anchor, "wsp", "pic")
+    )
 
 
 def _vml_style(shape: Element) -> dict[str, str]:
