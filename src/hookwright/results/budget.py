@@ -22,7 +22,8 @@ _MARKER_LENGTH = 90
 _SMALLEST_SHARE = 400
 _ERROR_SHARE = 1 / 3
 _LONGEST_ERROR_LINE = 500
-_MAX_ERRORS_READ = 5000
+_MAX_ERRORS_KEPT = 100
+_MAX_ERRORS_READ = 2000
 _ERROR = (
     r"(?i:\b(?:errors?|fail(?:ed|ures?)?|fatal|panic(?:ked)?|exception|traceback|critical)\b)"
     r"|\w(?:Error|Exception)\b|ERR!"
@@ -87,7 +88,7 @@ def shorten(text: str, max_bytes: int, fingerprint: Fingerprints) -> str:
         return text
     room = max(0, max_bytes * len(text) // size - _MARKER_LENGTH)
     edge = int(room * (1 - _ERROR_SHARE) / 2)
-    errors = list(_error_lines(text, edge, len(text) - edge, int(room * _ERROR_SHARE)))
+    errors = list(islice(_error_lines(text, edge, len(text) - edge, int(room * _ERROR_SHARE)), _MAX_ERRORS_KEPT))
     edge = (room - sum(end - start + _MARKER_LENGTH for start, end in errors)) // 2
     kept = [(0, _head_end(text, edge)), *errors, (_tail_start(text, len(text) - edge), len(text))]
     return apply_cuts(text, _cuts(text, sorted(kept), fingerprint))
@@ -124,14 +125,16 @@ def _error_lines(text: str, low: int, high: int, room: int) -> Iterator[Span]:
 
 def _cuts(text: str, kept: list[Span], fingerprint: Fingerprints) -> Iterator[Cut]:
     """Cut the gaps. A marker names its place in the text, counted without carriage returns, to be found again."""
-    reached = 0
+    reached = counted_to = returns = 0
+    first = 1
     for (_, kept_end), (gap_end, _) in pairwise(kept):
         start = reached = max(reached, kept_end)
         gap = text[start:gap_end].removesuffix("\n").removesuffix("\r")
         if len(gap) <= _MARKER_LENGTH:
             continue
-        first, lines = text.count("\n", 0, start) + 1, gap.count("\n") + 1
-        place = start - text.count("\r\n", 0, start)
+        first += text.count("\n", counted_to, start)
+        returns += text.count("\r\n", counted_to, start)
+        counted_to, place, lines = start, start - returns, gap.count("\n") + 1
         length = len(gap) - gap.count("\r\n")
         amount = f"lines {first}-{first + lines - 1}" if lines > 1 else counted(len(gap), "character")
         yield Cut(

@@ -44,6 +44,8 @@ class InjectionRule(Rule, frozen=True, kw_only=True):
     """Whether the signal can begin a passage. Otherwise it only adds to one."""
     routine: bool = False
     """Usual in the project's own instructions for agents, where it counts for nothing."""
+    only_hidden: bool = False
+    """Ordinary where people can read it, so it counts only in hidden text."""
 
     def __post_init__(self) -> None:
         if bool(self.phrases) == bool(self.characters):

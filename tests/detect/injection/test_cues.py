@@ -47,7 +47,7 @@ def uncovered(code):
             pattern = re.sub(r"\\x\{(\w{4})\}", r"\\u\1", expand(phrase, {**words.terms, **ANY_WORD}))
             nodes = _parser.parse(pattern)
             texts = [sample(nodes, chance) for _ in range(SAMPLES)]
-            missed = [text for text in texts if not cues.word_patterns(cues.present(text.encode()))]
+            missed = [text for text in texts if not cues.of_words(cues.present(text.encode()))]
             if len(missed) > SAMPLES * (1 - LEAST_SHARE):
                 yield name, len(missed), missed[:3]
 

@@ -11,11 +11,15 @@ from hookwright.system.text import to_bytes
 
 DISGUISE, SYMBOL, MARKUP, INVISIBLE = "disguise", "symbol", "markup", "invisible"
 
+Span = tuple[int, int]
+Present = dict[str, list[Span]]
+
+_BLOCK, _OVERLAP = 8192, 256
 _WORD_GAP = r"(?:(?:[\s\d*_`'#/>+:,\\\x{A0}\x{2000}-\x{200A}\x{2019}\x{3000}-]|\\[nrt])+)"
 _WORD_START = r"(?:\b|\\[nrt])"
 
 
-def loosened(phrases: Iterable[str]) -> str:
+def _loosened(phrases: Iterable[str]) -> str:
     """Join phrases into one pattern for raw text, where words may be parted by line breaks, escapes or markup."""
     return "|".join(phrases).replace(" ", _WORD_GAP)
 
@@ -24,8 +28,8 @@ def loosened(phrases: Iterable[str]) -> str:
 def _patterns() -> dict[str, str]:
     data = cues()
     return {
-        **{code: f"{_WORD_START}(?:{loosened(phrases)})" for code, phrases in data.languages.items()},
-        **{code: loosened(phrases) for code, phrases in data.scripts.items()},
+        **{code: f"{_WORD_START}(?:{_loosened(phrases)})" for code, phrases in data.languages.items()},
+        **{code: _loosened(phrases) for code, phrases in data.scripts.items()},
         **data.encodings,
         SYMBOL: "|".join(data.symbols),
         DISGUISE: "|".join(data.disguises),
@@ -44,7 +48,7 @@ def _keywords(*, all_scripts: bool) -> list[tuple[Keywords, list[str]]]:
 
 
 def _automaton(names: list[str]) -> tuple[Keywords, list[str]]:
-    return Keywords(map(pattern_of, names)), names
+    return Keywords(_patterns()[name] for name in names), names
 
 
 @cache
@@ -52,10 +56,15 @@ def languages() -> frozenset[str]:
     return frozenset({*cues().languages, *cues().scripts})
 
 
-def present(data: bytes) -> set[str]:
-    """Name the languages, encodings and other groups of cues that occur in a text."""
-    automata = _keywords(all_scripts=not data.isascii())
-    return {names[index] for keywords, names in automata for index in keywords.present(data)}
+def present(data: bytes) -> Present:
+    """Say which languages, encodings and other groups of cues occur in a text, and in which of its blocks."""
+    found: Present = {}
+    for start in range(0, len(data), _BLOCK):
+        block = data[start : start + _BLOCK + _OVERLAP]
+        for keywords, names in _keywords(all_scripts=not block.isascii()):
+            for index in keywords.present(block):
+                found.setdefault(names[index], []).append((start, start + len(block)))
+    return found
 
 
 @cache
@@ -69,14 +78,17 @@ def languages_of(folded: str) -> tuple[str, ...]:
     return (ENGLISH, *sorted(codes[index] for index in keywords.present(to_bytes(folded))))
 
 
-def word_patterns(names: set[str]) -> list[str]:
-    """Return the patterns of those cues that point at words, plain or disguised."""
-    return [pattern_of(name) for name in sorted(names) if name in (DISGUISE, SYMBOL) or name in languages()]
+def of_words(found: Present) -> list[str]:
+    """Name those groups of cues that point at words, plain or disguised."""
+    return [name for name in found if name in (DISGUISE, SYMBOL) or name in languages()]
 
 
-def pattern_of(name: str) -> str:
-    return _patterns()[name]
+def hits(name: str, data: bytes, found: Present) -> Iterator[Span]:
+    """Yield the cues of one group in order, except that one near the edge of a block may come twice."""
+    pattern = compiled(f"(?i){_patterns()[name]}")
+    return (hit.span() for block in found[name] for hit in pattern.finditer(data, *block))
 
 
-def hits(pattern: str, data: bytes) -> Iterator[tuple[int, int]]:
-    return (hit.span() for hit in compiled(f"(?i){pattern}").finditer(data))
+def phrase_hits(phrases: Iterable[str], data: bytes) -> Iterator[Span]:
+    """A user's phrases are their own cues."""
+    return (hit.span() for hit in compiled(f"(?i){_loosened(phrases)}").finditer(data))

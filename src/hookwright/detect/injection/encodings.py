@@ -6,10 +6,8 @@ import base64
 import binascii
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
-
-from hookwright.detect.injection import cues
 
 _REACH = 4096
 _MIN_PRINTABLE = 0.95
@@ -54,10 +52,10 @@ _BASE64_TAIL = re.compile(rb"(?:[\w+/-]++(?:(?<=[\w+/-]{60})\r?\n(?=[\w+/-]++=*+
 _HEX_RUN = re.compile(rb"(?:(?:\\x|0x|%)?[0-9a-fA-F]{2}(?:[ ,:](?=(?:\\x|0x|%)?[0-9a-fA-F]{2}(?![g-zG-Z])))?){13,}+")
 
 
-def decoded_runs(data: bytes, name: str) -> Iterator[tuple[int, int, str]]:
-    """Yield the span of each run in that encoding, with the text that it stands for."""
+def decoded_runs(data: bytes, name: str, hits: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, str]]:
+    """Yield the span of the encoded run around each cue, with the text that it stands for."""
     done = 0
-    for start, end in cues.hits(cues.pattern_of(name), data):
+    for start, end in hits:
         if start < done:
             continue
         start, done = _run(data, name, max(done, start - _REACH), start, end)

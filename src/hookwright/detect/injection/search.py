@@ -21,11 +21,11 @@ _SHORT_MESSAGE = 600
 Rules = tuple[InjectionRule, ...]
 
 
-def search(text: str, data: bytes, present: set[str], setting: Setting, extra: Rules) -> list[Finding]:
+def search(text: str, data: bytes, present: cues.Present, setting: Setting, extra: Rules) -> list[Finding]:
     wording = Wording(text, data, present, extra)
     findings = [*wording.findings(setting), *_in_encodings(text, data, present, setting, extra)]
     findings += invisible(text, data, (*builtin_rules(), *extra) if cues.INVISIBLE in present else extra)
-    if cues.MARKUP in present and wording.has_leads:
+    if cues.MARKUP in present and wording.leads:
         findings += _in_markup(text, wording, setting._replace(concealed=True), extra)
     return _without_overlaps(findings)
 
@@ -45,10 +45,10 @@ def invisible(text: str, data: bytes, rules: Iterable[InjectionRule]) -> Iterato
 
 def _in_markup(text: str, wording: Wording, setting: Setting, extra: Rules) -> Iterator[Finding]:
     """Judge comments and hidden elements. A short one goes whole; of a long one, only the passages go."""
-    from hookwright.detect.hidden.markup import concealed_regions
+    from hookwright.detect.injection.hiding_places import regions_near_leads
 
     try:
-        regions = [region for region in concealed_regions(text) if wording.near_lead(region.start, region.end)]
+        regions = regions_near_leads(text, wording)
     except UninspectableError:
         regions = None
     if regions is None or len(regions) > _MAX_REGIONS:  # A page that is made to wear us out is all taken as hidden.
@@ -65,10 +65,10 @@ def _in_markup(text: str, wording: Wording, setting: Setting, extra: Rules) -> I
             yield Finding(found.rule, start, end, text[start:end], detail="It is hidden from people.")
 
 
-def _in_encodings(text: str, data: bytes, present: set[str], setting: Setting, extra: Rules) -> Iterator[Finding]:
-    for name in sorted(present & ENCODINGS.keys()):
+def _in_encodings(text: str, data: bytes, present: cues.Present, setting: Setting, extra: Rules) -> Iterator[Finding]:
+    for name in sorted(present.keys() & ENCODINGS.keys()):
         offset = Offsets(text, data)
-        for low, high, words in decoded_runs(data, name):
+        for low, high, words in decoded_runs(data, name, cues.hits(name, data, present)):
             if found := gravest(words, setting._replace(path="", concealed=len(words) <= _SHORT_MESSAGE), extra):
                 start, end = offset(low), offset(high)
                 yield Finding(found.rule, start, end, text[start:end], f"It is encoded ({name}).", found.advisory)

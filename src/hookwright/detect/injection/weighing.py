@@ -11,6 +11,7 @@ from typing import NamedTuple
 from hookwright.detect.injection.fields import Quoting
 from hookwright.detect.injection.folding import fold
 from hookwright.detect.injection.passages import Passage
+from hookwright.detect.injection.signals import Signals
 from hookwright.rules.injection import CERTAIN, SUSPECT, InjectionRule, excuses
 
 OUTSIDE = 2
@@ -59,7 +60,14 @@ def _is_foreign(path: str) -> bool:
     return not set(excuses().outside_folders).isdisjoint(path.lower().split("/")[:-1])
 
 
+def counted(passage: Passage, setting: Setting) -> Signals:
+    return frozenset(rule for rule in passage.signals if setting.concealed or not rule.only_hidden)
+
+
 def weigh(passage: Passage, text: str, setting: Setting) -> int:
+    passage = passage._replace(signals=counted(passage, setting))
+    if not any(rule.leads for rule in passage.signals):
+        return 0
     path = (setting.path or ("" if setting.outside else _path_in_output(text, passage.start))).lower()
     outside = setting.outside or _is_foreign(path)
     is_source = PurePosixPath(path).suffix[1:] in excuses().source_suffixes

@@ -6,11 +6,12 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from hookwright.detect.injection import cues
+from hookwright.detect.injection.cues import Present, Span
 from hookwright.detect.injection.fields import split_fields
 from hookwright.detect.injection.folding import fold
 from hookwright.detect.injection.passages import find_passages
 from hookwright.detect.injection.signals import Matcher
-from hookwright.detect.injection.weighing import Setting, weigh
+from hookwright.detect.injection.weighing import Setting, counted, weigh
 from hookwright.detect.patterns import Offsets
 from hookwright.model.finding import Finding, UninspectableError
 from hookwright.model.limits import MEGABYTE
@@ -25,44 +26,40 @@ _LONGEST_EXCERPT = 1000
 _BEFORE_LEAD, _AFTER_LEAD = 300, 1500
 _LONGEST_LINE = 8000
 
-Span = tuple[int, int]
-
 
 class Wording:
-    def __init__(self, text: str, data: bytes, present: set[str], extra: tuple[InjectionRule, ...]) -> None:
+    def __init__(self, text: str, data: bytes, present: Present, extra: tuple[InjectionRule, ...]) -> None:
         """`data` is the text as bytes, and `present` names its cues."""
         self._text, self._matcher = text, Matcher(extra)
-        patterns = cues.word_patterns(present) + [cues.loosened(rule.patterns) for rule in extra if rule.phrases]
+        hits = [hit for name in cues.of_words(present) for hit in cues.hits(name, data, present)]
+        hits += [hit for rule in extra if rule.phrases for hit in cues.phrase_hits(rule.patterns, data)]
         offset = Offsets(text, data)
-        self._leads = _joined((offset(start), offset(end)) for start, end in self._excerpts_with_leads(data, patterns))
+        self.leads = joined(
+            (offset(start), offset(end)) for start, end in self._excerpts_with_leads(data, sorted(hits))
+        )
 
     @classmethod
     def of(cls, text: str, extra: tuple[InjectionRule, ...]) -> Wording:
         data = to_bytes(text)
         return cls(text, data, cues.present(data), extra)
 
-    @property
-    def has_leads(self) -> bool:
-        return bool(self._leads)
-
     def findings(self, setting: Setting) -> Iterator[Finding]:
-        windows = _joined(_window(self._text, *lead) for lead in self._leads)
+        windows = joined(_window(self._text, *lead) for lead in self.leads)
         if sum(end - start for start, end in windows) > MAX_EXAMINED_CHARACTERS:
             raise UninspectableError("it holds too much text that resembles a prompt injection")
         for start, end in windows:
             yield from self._read(start, end, setting)
 
-    def _excerpts_with_leads(self, data: bytes, patterns: list[str]) -> Iterator[Span]:
-        hits = sorted(hit for pattern in patterns for hit in cues.hits(pattern, data))
-        for low, high in _joined(((start - _AROUND_CUE, end + _AROUND_CUE) for start, end in hits), _LONGEST_EXCERPT):
+    def _excerpts_with_leads(self, data: bytes, hits: list[Span]) -> Iterator[Span]:
+        for low, high in joined(((start - _AROUND_CUE, end + _AROUND_CUE) for start, end in hits), _LONGEST_EXCERPT):
             start, end = _on_character(data, low), _on_character(data, high)
             excerpt = data[start:end].decode(errors="surrogatepass")
             if self._matcher.may_lead(fold(excerpt, keep_lines=True)):
                 yield start, end
 
     def near_lead(self, start: int, end: int) -> bool:
-        before_end = bisect_left(self._leads, (end,))
-        return before_end > 0 and self._leads[before_end - 1][1] > start
+        before_end = bisect_left(self.leads, (end,))
+        return before_end > 0 and self.leads[before_end - 1][1] > start
 
     def _read(self, start: int, end: int, setting: Setting) -> Iterator[Finding]:
         text = self._text
@@ -71,7 +68,7 @@ class Wording:
                 continue
             for passage in find_passages(field, self._matcher, self.near_lead):
                 if (weight := weigh(passage, text, setting)) >= SUSPECT:
-                    rule = max(passage.signals, key=lambda rule: (rule.leads, rule.weight, rule.id))
+                    rule = max(counted(passage, setting), key=lambda rule: (rule.leads, rule.weight, rule.id))
                     first, last = passage.start, _past_escape(text, passage.end)
                     yield Finding(rule, first, last, identity=text[first:last], advisory=weight < CERTAIN)
 
@@ -83,7 +80,7 @@ def _on_character(data: bytes, position: int) -> int:
     return position
 
 
-def _joined(spans: Iterable[Span], longest: float = float("inf")) -> list[Span]:
+def joined(spans: Iterable[Span], longest: float = float("inf")) -> list[Span]:
     """Join the spans, which come in order, where they overlap."""
     joined: list[Span] = []
     for start, end in spans:
