@@ -24,6 +24,7 @@ COMMITTED = {
     "scripts/clean.sh": 'set -eu\ncd "$(dirname "$0")/.."\neval "$(settings)"\nrm -rf build "$CACHE/shop"\n',
     "scripts/wipe.sh": '#!/bin/bash\nroot=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)\nrm -r "$root/drafts"\n',
     "scripts/db.sh": '#!/bin/sh\ncase "$1" in\n  reset) dropdb shop ;;\n  status) psql -l ;;\nesac\n',
+    "scripts/up.sh": 'if [ "$1" = --fresh ]; then dropdb shop; fi\n[[ -n $PURGE ]] && rm -r drafts\ncreatedb shop\n',
     "scripts/purge.py": "#!/usr/bin/env python3\nimport os, shutil\nshutil.rmtree(os.path.expanduser('~/Music'))\n",
     "scripts/drop.sql": "DROP TABLE orders;\n",
 }

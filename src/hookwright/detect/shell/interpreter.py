@@ -1,11 +1,16 @@
-"""Walks a script as bash would, running nothing. Every branch is taken, since any may be."""
+"""Walks a script as bash would, running nothing.
+
+On the line itself every branch is taken, since any may be. In a script of the disk, those that its arguments rule out
+are not: `./db.sh status` resets nothing.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
+from hookwright.detect.shell import variables
 from hookwright.detect.shell.dispatch import lower
 from hookwright.detect.shell.expansion import Expander
 from hookwright.detect.shell.redirects import close_streams, note_clobbered, open_streams
@@ -19,8 +24,8 @@ MAX_STEPS = 30_000
 MAX_UNROLLED_STEPS = 6_000
 """After so many, a loop is walked once, with a value that is not known."""
 
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=")
-_DECLARING = frozenset(("export", "local", "declare", "typeset", "readonly"))
+_FORKED = "&"
+"""Among the functions that are running: from here on, a process of its own."""
 
 
 class Interpreter:
@@ -49,22 +54,33 @@ class Interpreter:
 
     def _script(self, script: tree.Script, scope: Scope) -> Value:
         _descend(scope)
-        decides, unsure = scope.decides_status, scope.unsure
+        outer = scope.decides_status, scope.unsure, scope.stranded
         last_break = max((index for index, step in enumerate(script) if step.after != "&&"), default=0)
-        outputs = []
+        outputs, scope.stranded = [], ""
         try:
             for index, pipeline in enumerate(script):
-                _count_step(scope)
-                if scope.stranded and pipeline.after == ";":
-                    scope.cwd, scope.stranded = scope.cwd if "errexit" in scope.options else scope.stranded, ""
-                ends_script = "errexit" in scope.options and all(s.after == ";" for s in script[index + 1 : index + 2])
-                scope.decides_status = decides and (index >= last_break or ends_script) and _shows_status(pipeline)
-                scope.unsure = unsure or any(step.after == "||" for step in script[index : index + 2])
-                outputs.append(self._pipeline(pipeline, scope))
+                following = script[index + 1].after if index + 1 < len(script) else ";"
+                shows = index >= last_break or ("errexit" in scope.options and following == ";")
+                scope.decides_status = outer[0] and shows and _shows_status(pipeline)
+                scope.unsure = outer[1] or "||" in (pipeline.after, following)
+                outputs.append(self._step(pipeline, scope))
         finally:
             scope.findings.depth -= 1
-            scope.decides_status, scope.unsure = decides, unsure
+            scope.decides_status, scope.unsure, scope.stranded = *outer[:2], outer[2] or scope.stranded
         return _concatenated(outputs)
+
+    def _step(self, pipeline: tree.Pipeline, scope: Scope) -> Value:
+        _count_step(scope)
+        if scope.stranded and pipeline.after == ";":
+            scope.cwd, scope.stranded = scope.cwd if "errexit" in scope.options else scope.stranded, ""
+        if scope.script and (pipeline.after, scope.tested) in (("&&", False), ("||", True)):
+            return EMPTY
+        scope.tested = None
+        output = self._pipeline(pipeline, scope)
+        first = pipeline.stages[0]
+        if not isinstance(first, tree.Simple) or first.negated or pipeline.after != ";":
+            scope.tested = None
+        return output
 
     def _pipeline(self, pipeline: tree.Pipeline, scope: Scope) -> Value:
         if len(pipeline.stages) == 1 and not pipeline.background:
@@ -76,7 +92,7 @@ class Interpreter:
             inner = scope.child()
             inner.stdin = stream
             inner.decides_status &= stage is pipeline.stages[-1] or "pipefail" in scope.options
-            inner.calling = (*scope.calling, "&")
+            inner.calling = (*scope.calling, _FORKED)
             stream = self._statement(stage, inner)
         return stream or EMPTY
 
@@ -87,8 +103,7 @@ class Interpreter:
             case tree.Simple() | tree.Group():
                 return self._body(statement, scope)
             case tree.If():
-                condition = self._condition(statement.condition, scope)
-                return _concatenated([condition, self._branches(statement.branches, scope)])
+                return self._if(statement, scope)
             case tree.For():
                 return self._for(statement, scope)
             case tree.While():
@@ -100,10 +115,17 @@ class Interpreter:
                 return EMPTY
 
     def _condition(self, script: tree.Script, scope: Scope) -> Value:
-        decides, scope.decides_status = scope.decides_status, False
+        outer, scope.decides_status = (scope.decides_status, scope.stranded), False
         output = self._script(script, scope)
-        scope.decides_status = decides
+        scope.decides_status, scope.stranded = outer
         return output
+
+    def _if(self, statement: tree.If, scope: Scope) -> Value:
+        output = self._condition(statement.condition, scope)
+        branches = statement.branches
+        if scope.script and scope.tested is not None:
+            branches = branches[:1] if scope.tested else branches[1:]
+        return _concatenated([output, self._branches(branches, scope)])
 
     def _redirected(self, statement: tree.Simple | tree.Group, scope: Scope) -> Value:
         streams = open_streams(statement.redirects, scope, self._expander(scope))
@@ -126,36 +148,25 @@ class Interpreter:
             if statement.subshell:
                 return self._process(statement.body, scope.child())
             return self._script(statement.body, scope)
-        words = statement.words
-        count = next((index for index, word in enumerate(words) if not _assignment(word)), len(words))
-        if count < len(words) and tree.plain(words[count]) in _DECLARING:
-            return self._declare(words[count:], scope)
-        arguments = self._expander(scope).arguments(words[count:])
-        if count and arguments and arguments[0].text != "read":
-            scope = scope.child()
-        for word in words[: 0 if arguments and arguments[0].text == "read" else count]:
-            self._assign(word, scope)
+        assignments = list(takewhile(variables.assignment, statement.words))
+        words = statement.words[len(assignments) :]
+        if words and tree.plain(words[0]) in variables.DECLARING and any(map(variables.assignment, words)):
+            return self._declare(words, scope)
+        arguments = self._expander(scope).arguments(words)
+        if arguments and arguments[0].text == "read":  # It sets variables of this very shell, also after `IFS=`.
+            assignments = []
+        scope = scope.child() if assignments and arguments else scope
+        for word in assignments:
+            variables.assign(word, scope, self._expander(scope), exported=bool(arguments))
         return self._invoke(arguments, scope) if arguments else EMPTY
 
     def _declare(self, words: Sequence[tree.Word], scope: Scope) -> Value:
-        for word in filter(_assignment, words):
-            self._assign(word, scope)
-        if any(map(_assignment, words)):
-            self._expander(scope).arguments([word for word in words if not _assignment(word)])
-            return EMPTY
-        return self.run_command(self._expander(scope).arguments(words), scope)
-
-    def _assign(self, word: tree.Word, scope: Scope) -> None:
-        match = _assignment(word)
-        assert match, "only assignments come here"
-        name, subscript, adds = match.groups()
-        value = self._expander(scope).single((tree.Text(match.string[match.end() :]), *word[1:]))
-        old = scope.variables.get(name, EMPTY)
-        if subscript or (adds and value.items is not None):
-            value = listing([*(old.items or ()), *(value.items or (value,))])
-        elif adds:
-            value = joined([old, value])
-        scope.variables[name] = value
+        expander = self._expander(scope)
+        others = [value.text for value in expander.arguments([w for w in words if not variables.assignment(w)])]
+        for word in filter(variables.assignment, words):
+            exported = others[0] == "export" or "-x" in others
+            variables.assign(word, scope, expander, exported=exported, local=others[0] == "local")
+        return EMPTY
 
     def _invoke(self, words: list[Value], scope: Scope) -> Value:
         name = words[0].text
@@ -166,18 +177,18 @@ class Interpreter:
         else:
             return self.run_command(words, scope)
         if name in scope.calling:
-            if "&" in scope.calling[scope.calling.index(name) :] and len(words) == 1:
+            if _FORKED in scope.calling[scope.calling.index(name) :] and len(words) == 1:
                 scope.hazard("system/fork-bomb")
             return UNKNOWN
-        outer = scope.parameters, scope.calling
+        outer, outer_locals = (scope.parameters, scope.calling), len(scope.shadowed)
         scope.parameters, scope.calling = (scope.parameters[0], *words[1:]), (*scope.calling, name)
         output = self._script(body, scope)
         scope.parameters, scope.calling = outer
+        variables.end_locals(scope, outer_locals)
         return output
 
     def _branches(self, branches: Sequence[tree.Script], scope: Scope) -> Value:
-        """Walk each branch. A variable on which they disagree is not known afterwards."""
-        outputs, changes = [], []
+        outputs, ends = [], []
         for branch in branches:
             inner = scope.child()
             inner.unsure, inner.exited = True, False
@@ -185,19 +196,8 @@ class Interpreter:
             if inner.exited:
                 scope.stranded = ""  # As in `cd build || exit`.
             else:
-                changes.append(inner)
-        for inner in changes:
-            scope.functions.update(inner.functions)
-            scope.traps += inner.traps
-            scope.more_variables |= inner.more_variables
-        for name in {name for inner in changes for name in inner.variables}:
-            values = [inner.variables[name] for inner in (*changes, scope) if name in inner.variables]
-            values = [value for value in values if value.text] or values
-            agreed = all(value.text == values[0].text for value in values)
-            scope.variables[name] = values[0] if agreed else Value(HOLE, origins_of(values))
-        moved = {inner.cwd for inner in changes} - {scope.cwd}
-        if moved:
-            scope.cwd = moved.pop() if len(moved) == 1 else HOLE
+                ends.append(inner)
+        variables.merge(scope, ends)
         return _concatenated(outputs)
 
     def _for(self, loop: tree.For, scope: Scope) -> Value:
@@ -225,7 +225,6 @@ class Interpreter:
         return _concatenated(outputs)
 
     def _case(self, case: tree.Case, scope: Scope) -> Value:
-        """Of a script's arms, only the one that its argument picks is walked: `./db.sh status` resets nothing."""
         expander = self._expander(scope)
         subject = expander.single(case.subject)
         for arm in case.arms:
@@ -251,11 +250,6 @@ class Interpreter:
         if output.items and len(output.items) == 1:
             return output.items[0]
         return Value(output.text.rstrip("\n"), output.origins, items=output.items)
-
-
-def _assignment(word: tree.Word) -> re.Match[str] | None:
-    first = word[0] if word else None
-    return _ASSIGNMENT.match(first.text) if isinstance(first, tree.Text) and not first.quoted else None
 
 
 def _shows_status(pipeline: tree.Pipeline) -> bool:

@@ -76,6 +76,9 @@ class Scope(Struct):
     cwd: str
     """`HOLE` if it is not known."""
     variables: dict[str, Value] = {}
+    unexported: set[str] = set()
+    shadowed: tuple[tuple[str, Value | None], ...] = ()
+    """What the variables held that are now `local`."""
     functions: dict[str, Script] = {}
     aliases: dict[str, Value] = {}
     parameters: tuple[Value, ...] = (Value("bash"),)
@@ -98,12 +101,28 @@ class Scope(Struct):
     stranded: str = ""
     """Where the shell stays if the last `cd` fails, as it seems it will."""
     exited: bool = False
+    tested: bool | None = None
+    """The outcome of the last command, if that was a `test` which we could make."""
     unsure: bool = False
     """The commands may be skipped while later ones run."""
     decides_status: bool = True
 
     def child(self) -> Scope:
-        return structs.replace(self, variables=dict(self.variables), functions=dict(self.functions), traps=())
+        return structs.replace(
+            self,
+            variables=dict(self.variables),
+            unexported=set(self.unexported),
+            functions=dict(self.functions),
+            traps=(),
+        )
+
+    def started(self) -> Scope:
+        """Return the scope of a program that this shell starts, which gets only the exported variables."""
+        scope = self.child()
+        for name in self.unexported:
+            scope.variables.pop(name, None)
+        scope.unexported = set()
+        return scope
 
     def elsewhere(self, host: Host, cwd: str = REMOTE_HOME) -> Scope:
         """Return a shell on another machine, or in a container."""

@@ -13,7 +13,8 @@ from hookwright.detect.shell.values import HOLE, UNKNOWN, Source, Value, joined,
 
 MAX_TEXT_CHARACTERS = 64 * 1024
 MAX_ITEMS = 64
-MAX_FOLLOWED_CALLS = 16
+MAX_FOLLOWED = 32
+"""Of the calls of the code's own functions, and the rounds of its loops."""
 
 _PLACEHOLDER = "__unknown__"
 _CREDENTIAL_ARGUMENTS = frozenset(("headers", "auth", "cert", "verify", "cookies", "env"))
@@ -54,10 +55,23 @@ class _Reader:
             node = pending.pop()
             if isinstance(node, ast.expr):
                 self._value(node)
+            elif isinstance(node, ast.For):
+                pending += reversed(self._unrolled(node))
             elif not self._bind(node):
                 pending += reversed(list(ast.iter_child_nodes(node)))
-            elif isinstance(node, ast.For):
-                pending += reversed(node.body + node.orelse)
+
+    def _unrolled(self, loop: ast.For) -> list[ast.stmt]:
+        """Walk a loop over a short list once for each item. Return what is left to walk."""
+        iterable = self._value(loop.iter)
+        items = iterable.items if isinstance(loop.target, ast.Name) else None
+        if not items or self._followed + len(items) > MAX_FOLLOWED:
+            self._assign(loop.target, _one_of(iterable))
+            return loop.body + loop.orelse
+        self._followed += len(items)
+        for item in items:
+            self._assign(loop.target, item)
+            self.read(ast.Module(loop.body, []))
+        return loop.orelse
 
     def _bind(self, node: ast.AST) -> bool:
         """Record the names that a statement gives, and say whether it is one that does."""
@@ -72,8 +86,6 @@ class _Reader:
                 self._assign(node.target, self._value(value))
             case ast.withitem():
                 self._assign(node.optional_vars, self._value(node.context_expr))
-            case ast.For():
-                self._assign(node.target, _one_of(self._value(node.iter)))
             case ast.FunctionDef():
                 self._functions[node.name] = node
                 return False
@@ -152,7 +164,7 @@ class _Reader:
             ):
                 arguments.append(value)
         kind = self._kinds.get(self._name(node.func))
-        if any(argument.known for argument in arguments) and self._followed < MAX_FOLLOWED_CALLS:
+        if any(argument.known for argument in arguments) and self._followed < MAX_FOLLOWED:
             self._enter(self._name(node.func), arguments)
         if kind is None and isinstance(node.func, ast.Attribute):
             owner, kind = self._value(node.func.value, depth), self._kinds.get("." + node.func.attr)

@@ -9,7 +9,7 @@ from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, unknown, unset
 
-_SET_LETTERS = {"e": "errexit", "u": "nounset"}
+_SET_LETTERS = {"a": "allexport", "e": "errexit", "u": "nounset"}
 
 
 def change_directory(call: Call) -> Value:
@@ -63,6 +63,8 @@ def list_variables(call: Call) -> Value:
         name, equals, text = operand.text.partition("=")
         if equals:
             call.scope.variables[name] = operand.holding(text)
+        if call.name == "export":
+            call.scope.unexported.discard(name)
         call.scope.more_variables |= HOLE in name
     return EMPTY
 
@@ -94,9 +96,14 @@ def read(call: Call) -> Value:
 
 def test(call: Call) -> Value:
     """A variable that is tested before it is used is no slip, so it no longer counts as empty."""
-    for word in call.words:
-        for name in word.names(Source.UNSET):
-            call.scope.variables[name] = unknown(Source.VARIABLE, name)
+    for name in (name for word in call.words for name in word.names(Source.UNSET) if not name.isdecimal()):
+        call.scope.variables[name] = unknown(Source.VARIABLE, name)
+    if all(word.known and not word.pattern for word in call.words):
+        match [word.text for word in call.words if word.text != "]"]:
+            case [left, "=" | "==" | "!=" as operator, right]:
+                call.scope.tested = (left == right) != (operator == "!=")
+            case ["-z" | "-n" as operator, text]:
+                call.scope.tested = bool(text) == (operator == "-n")
     return EMPTY
 
 

@@ -18,7 +18,7 @@ _SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(\S+)")
 
 
 def shell(call: Call) -> Value:
-    scope, operands = call.scope.child(), [operand for operand in call.operands if operand.text != "-"]
+    scope, operands = call.scope.started(), [operand for operand in call.operands if operand.text != "-"]
     scope.options = frozenset(("errexit",) if call.has("errexit") else ())
     if call.has("command") and operands:
         scope.parameters = tuple(operands[1:]) or (Value(call.name),)

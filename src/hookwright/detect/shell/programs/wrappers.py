@@ -28,6 +28,7 @@ def run(call: Call) -> Value | None:
         word = words.pop(0)
         name, _, text = word.text.partition("=")
         scope.variables[name] = word.holding(text)
+        scope.unexported.discard(name)
     late_script = words[1] if len(words) == 2 and words[0].text == "-c" else None  # As in `flock FILE -c TEXT`.
     if script := call.arguments.value("script") or late_script:
         return run_shell_code(call, joined([script, *map(quoted, words)], " ") if call.name == "env" else script, scope)
