@@ -43,11 +43,13 @@ def test_a_bad_file_is_refused_with_its_cause(cause):
         inspect(BAD[cause](), "a.docx")
 
 
-@pytest.mark.parametrize("limit", ["MAX_ENTRIES", "MAX_UNPACKED_BYTES", "MAX_XML_BYTES", "MAX_TREE_TAGS"])
+@pytest.mark.parametrize(
+    "limit", ["MAX_ENTRIES", "MAX_UNPACKED_BYTES", "MAX_XML_BYTES", "MAX_TREE_TAGS", "MAX_STREAMED_TAGS"]
+)
 def test_each_limit_holds(monkeypatch, limit):
     monkeypatch.setattr(package, limit, 5)
     with pytest.raises(UninspectableError):
-        inspect(WORD, "a.docx")
+        inspect(EXCEL, "a.xlsx")
 
 
 def test_strict_namespaces_and_utf16_read_alike():

@@ -22,7 +22,9 @@ MAX_RATIO = 500
 """For an entry of more than a megabyte. Deflate can reach 1,032; the dullest real sheet stays near 50."""
 MAX_XML_BYTES = 96 * MEGABYTE
 MAX_TREE_TAGS = 2_000_000
-"""In the parts that are held whole. Worksheets and their strings are streamed."""
+"""In the parts that are held whole."""
+MAX_STREAMED_TAGS = 5_000_000
+"""In worksheets and their strings: about a million cells."""
 
 _DAMAGED = "the document is damaged"
 _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
@@ -44,7 +46,7 @@ class Package:
         self._entries = _checked(self._archive.infolist())
         self._trees: dict[str, Element] = {}
         self._relationships: dict[str, dict[str, Relationship]] = {}
-        self._xml_bytes = self._tags = 0
+        self._xml_bytes = self._tags = self._streamed_tags = 0
 
     def xml(self, part: str) -> Element | None:
         if part not in self._entries:
@@ -70,7 +72,11 @@ class Package:
         """Yield the elements of these names, each emptied when the next is asked for."""
         if part not in self._entries:
             raise UninspectableError(f"{_DAMAGED}: a part is missing")
-        source, tags = io.BytesIO(self._read_xml(part)), ["{*}" + name for name in names]
+        data = self._read_xml(part)
+        self._streamed_tags += data.count(b"<")
+        if self._streamed_tags > MAX_STREAMED_TAGS:
+            raise UninspectableError("the workbook has too many cells")
+        source, tags = io.BytesIO(data), ["{*}" + name for name in names]
         events = etree.iterparse(source, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True)
         try:
             for index, (_, element) in enumerate(events):
