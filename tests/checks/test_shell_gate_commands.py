@@ -40,7 +40,8 @@ QUOTINGS = [
     lambda text: '"' + "".join("\\" + c if c in '"$`\\' else c for c in text) + '"',
 ]
 STOPPED = [command for decision, command in labelled() if decision != "allow"]
-WELL_FORMED = [command for command in STOPPED if "never closed" not in command and "ls )" not in command]
+# A syntax error would swallow the wrapper, and `find` would fill in `{}`.
+WELL_FORMED = [command for command in STOPPED if not any(text in command for text in ("never closed", "ls )", "{}"))]
 
 
 @pytest.fixture(scope="module")

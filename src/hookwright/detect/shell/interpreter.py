@@ -47,10 +47,13 @@ class Interpreter:
         """Walk a script, and then the traps that it has set."""
         earlier = scope.traps
         output = self._script(script, scope)
-        for trap in scope.traps[len(earlier) :]:
-            self.run_text(trap.text, scope.child())
+        self._spring(scope.traps[len(earlier) :], scope)
         scope.traps = earlier
         return output
+
+    def _spring(self, traps: Sequence[Value], scope: Scope) -> None:
+        for trap in traps:
+            self.run_text(trap.text, scope.child())
 
     def _script(self, script: tree.Script, scope: Scope) -> Value:
         _descend(scope)
@@ -94,6 +97,7 @@ class Interpreter:
             inner.decides_status &= stage is pipeline.stages[-1] or "pipefail" in scope.options
             inner.calling = (*scope.calling, _FORKED)
             stream = self._statement(stage, inner)
+            self._spring(inner.traps, inner)
         return stream or EMPTY
 
     def _statement(self, statement: tree.Statement, scope: Scope) -> Value:

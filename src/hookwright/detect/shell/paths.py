@@ -109,6 +109,7 @@ def touch(scope: Scope, value: Value) -> None:
 
 
 def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
+    value = value if value.members else scope.findings.selections.get(value.text, value)
     if value.listed:
         scope.emit(value.listed)
     if value.listed or not (value.text or value.has(Source.UNSET)):

@@ -43,6 +43,8 @@ class Findings(Struct):
     patches: list[Patch] = []
     files: dict[str, Value] = {}
     """What the line has written so far."""
+    selections: dict[str, Value] = {}
+    """What `find` chose, by the text that stands for it inside a script, as in `-exec sh -c 'rm {}'`."""
     folders: set[str] = set()
     """Those that it has made."""
     links: dict[str, str] = {}

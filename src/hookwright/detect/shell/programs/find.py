@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, partial
+from itertools import dropwhile
 
 from msgspec import Struct
 
@@ -54,7 +55,7 @@ class _Visit(Struct):
 
 
 def find(call: Call) -> Value:
-    words = [word for word in call.words if word.text not in _LEADING_OPTIONS]
+    words = list(dropwhile(lambda word: word.text in _LEADING_OPTIONS, call.words))
     count = next((i for i, word in enumerate(words) if word.text[:1] == "-" or word.text in _OPERATORS), len(words))
     terms: list[_Term] = []
     expression = _group(list(reversed(words[count:])), terms, 0)
@@ -66,7 +67,9 @@ def find(call: Call) -> Value:
             if action and action.name == "-delete":
                 paths.delete(call.scope, found, recursive=True)
             elif action and action.name in _EXECUTES:
-                outputs.append(call.shell.run_command(filled(action.words, "{}", found), call.scope.child()))
+                outputs.append(
+                    call.shell.run_command(filled(call.scope, action.words, "{}", found), call.scope.child())
+                )
             else:
                 outputs.append(listing([found]))
     return listing([line for output in outputs for line in output.lines()]) if outputs else joined([])
@@ -97,7 +100,9 @@ def _group(pending: list[Value], terms: list[_Term], depth: int) -> _Term:
 
 def _operands(name: str, pending: list[Value]) -> tuple[Value, ...]:
     if name not in _EXECUTES:
-        return (pending.pop(),) if pending and name not in _WITHOUT_VALUE else ()
+        follows = pending[-1].text if pending else "("
+        starts_term = follows in _OPERATORS or follows in _EXECUTES | _BY_NAME | _WITHOUT_VALUE
+        return () if starts_term or name in _WITHOUT_VALUE else (pending.pop(),)
     words = []
     while pending and (word := pending.pop()).text not in (";", "+"):
         words.append(word)
@@ -212,6 +217,7 @@ def fd(call: Call) -> Value:
     if call.has("glob"):
         test = _Term("-name", (Value(pattern),))
     found = [_selection(call.scope, root, test, [test], None) for root in operands[1:] or [Value(".")]]
+    placeholder = [] if any("{}" in word.text for word in command) else [Value("{}")]
     for item in found if command else ():
-        call.shell.run_command(filled(command, "{}", item, or_append=True), call.scope.child())
+        call.shell.run_command(filled(call.scope, [*command, *placeholder], "{}", item), call.scope.child())
     return listing(found)

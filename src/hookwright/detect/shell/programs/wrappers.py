@@ -57,8 +57,8 @@ def run_after_separator(call: Call) -> Value | None:
 
 
 def run_as_user(call: Call) -> Value:
-    if call.has("script"):
-        return run_shell_code(call, call.arguments.values("script")[-1], own_scope(call))
+    if script := call.arguments.value("script"):
+        return run_shell_code(call, script, own_scope(call))
     command = call.operands if call.has("user") else []
     return call.shell.run_command(command or [Value("sh")], own_scope(call))
 
@@ -83,7 +83,7 @@ def xargs(call: Call) -> Value:
         return call.shell.run_command(
             [w for word in command for w in (items if word.text == placeholder else [word])], scope
         )
-    return joined([call.shell.run_command(filled(command, placeholder, item), scope) for item in items])
+    return joined([call.shell.run_command(filled(scope, command, placeholder, item), scope) for item in items])
 
 
 def parallel(call: Call) -> Value:
@@ -111,18 +111,19 @@ def _items(stream: Value, *, whole_lines: bool) -> list[Value]:
     return [stream.holding(re.sub(r"""["']""", "", text)) for text in texts]
 
 
-def filled(words: Sequence[Value], placeholder: str, item: Value, *, or_append: bool = False) -> list[Value]:
+def filled(scope: Scope, words: Sequence[Value], placeholder: str, item: Value) -> list[Value]:
     """Put an item in place of a placeholder."""
-    if or_append and not any(placeholder in word.text for word in words):
-        return [*words, item]
-    return [
-        item
-        if word.text == placeholder
-        else Value(word.text.replace(placeholder, item.text), word.origins | item.origins)
-        if placeholder in word.text
-        else word
-        for word in words
-    ]
+
+    def fill(word: Value) -> Value:
+        if word.text == placeholder:
+            return item
+        if placeholder not in word.text:
+            return word
+        if item.members:
+            scope.findings.selections[item.text] = item
+        return Value(word.text.replace(placeholder, item.text), word.origins | item.origins)
+
+    return list(map(fill, words))
 
 
 def quoted(word: Value) -> Value:
