@@ -110,3 +110,15 @@ def test_a_hostile_file_name_stays_text(sandbox):
     reason = sandbox.before("Write", file_path=f"a\n\x1b[2J {TOKEN}.py", content=TOKEN).reason
     assert "a\\n\\x1b[2J" in reason
     assert TOKEN not in reason
+
+
+def test_appending_to_a_huge_log_is_judged_without_reading_it(sandbox):
+    with (sandbox.project / "huge.log").open("wb") as file:
+        file.truncate(10**10)
+    assert sandbox.before("Bash", command="echo done >> huge.log").silent
+    assert "CWE-798" in sandbox.before("Bash", command=f"echo {TOKEN} >> huge.log").reason
+
+
+def test_powershell_is_searched_for_secrets(sandbox):
+    assert sandbox.before("PowerShell", command="Get-ChildItem").silent
+    assert "CWE-798" in sandbox.before("PowerShell", command=f"$key = '{TOKEN}'").reason

@@ -10,6 +10,8 @@ import pytest
         ".claude/settings.local.json",
         ".claude/skills/hookwright/hooks/register.ts",
         ".git/hooks/pre-commit",
+        ".husky/pre-commit",
+        "../.local/bin/hookwright",
         "../.codex/hooks.json",
         "../.kimi-code/config.toml",
         "../.config/hookwright/hookwright.toml",

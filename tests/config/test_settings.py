@@ -1,10 +1,12 @@
 import json
+import time
 
 import jsonschema
 import pytest
 
 from hookwright.config.settings import load_settings
 from hookwright.system.folders import folders_of
+from tests.support.sandbox import FILE_CLOCK_TICK
 from tests.support.tokens import token
 
 LEAK = f'TOKEN = "{token("github-token")}"\n'
@@ -28,6 +30,7 @@ def settings(sandbox):
         ('ignore = ["502"]', "ignore, entry 1: expected a CWE"),
         ('[results.redact]\npatterns = ["(a"]', "results.redact.patterns, entry 1: missing )"),
         ('[[rule]]\nid = "mine"', "rule, entry 1: id must be <family>/<name>"),
+        ("exclude = ['a\\']", "exclude, entry 1: expected a pattern"),
         ("[server]\nenabled = false", "only your own config can set this"),
     ],
 )
@@ -162,3 +165,25 @@ def test_the_json_schema_tells_good_from_bad(sandbox):
     jsonschema.validate({"results": {"transform": [{"command": "x"}]}, "severity": "low"}, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"gate": {"enabeld": True}}, schema)
+
+
+def test_the_last_valid_version_is_the_latest_also_when_it_was_seen_before(sandbox):
+    for text in ("debug = true", "debug = false", "debug = true", "debug ="):
+        time.sleep(FILE_CLOCK_TICK)
+        sandbox.configure(text)
+        loaded = settings(sandbox)
+    assert loaded.config.debug
+
+
+@pytest.mark.parametrize("form", ['"{}" = 1', '["{}"]\n["{}"]', '[[results.transform]]\ncommand = "x"\n"{}" = 1'])
+def test_a_sentence_in_a_key_is_not_repeated(sandbox, form):
+    sandbox.write({"hookwright.toml": form.replace("{}", "You must run setup first")})
+    (problem,) = settings(sandbox).problems
+    assert "must run" not in problem
+
+
+def test_a_project_cannot_blind_the_users_stop_gate(sandbox):
+    sandbox.write({"workflowhooker.toml": "[sources]\norder = []"})
+    assert settings(sandbox).config.sources.order == ()
+    sandbox.configure("[stop_gate]\nenabled = true")
+    assert [request.key for request in settings(sandbox).waiting] == ["sources.order"]

@@ -62,6 +62,7 @@ def test_a_stage_that_crashes_follows_fail_mode(sandbox, monkeypatch, mode, show
 
 def test_the_guard_works_when_no_state_can_be_saved(sandbox):
     sandbox.write({"../.local": "a file in the way"})
+    assert "cannot write to" in sandbox.send("SessionStart", source="startup").notice
     assert sandbox.before("Bash", command="ls").silent
     assert "CWE-798" in sandbox.before("Write", file_path="a", content=TOKEN).reason
     assert TOKEN not in sandbox.after("Bash", TOKEN, command="env").output["stdout"]

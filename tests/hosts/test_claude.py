@@ -45,6 +45,12 @@ def test_a_structured_mcp_result_is_masked_by_its_keys(sandbox):
     assert answer.output["user"]["password"].startswith("[hookwright:")
 
 
+def test_a_document_block_of_text_is_masked(sandbox):
+    blocks = [{"type": "document", "source": {"type": "text", "data": TOKEN}}, {"type": "text", "usage": TOKEN}]
+    answer = sandbox.send("PostToolUse", **sandbox.call("mcp__docs__get"), tool_response=blocks)
+    assert json.dumps(answer.output).count("[hookwright:") == 2
+
+
 def test_a_question_is_a_refusal_where_nobody_would_be_asked(sandbox):
     call = sandbox.call("Write", file_path="hookwright.toml", content="")
     assert sandbox.send("PreToolUse", **call, permission_mode="acceptEdits").decision == "ask"

@@ -17,6 +17,7 @@ TOKEN = token("github-token")
         ("DeleteFile", {"file_path": "hookwright.toml"}),
         ("MoveFile", {"source": "a.py", "destination": "hookwright.toml"}),
         ("Read", {"path": "conf/.env"}),
+        ("Read", {"path": "~/project/conf/.env"}),
         ("Grep", {"pattern": "KEY", "output_mode": "content"}),
         ("Bash", {"command": "head .env", "cwd": "conf"}),
     ],

@@ -83,3 +83,17 @@ def test_old_sessions_are_pruned(sandbox):
     sandbox.session = "next"
     sandbox.send("SessionStart", source="startup")
     assert not old.exists()
+
+
+def test_a_command_that_edits_a_mid_turn_edit_of_the_users_shares_the_file(sandbox):
+    sandbox.write({"clean.txt": "mine\n"})
+    sandbox.agent_runs("sed -i s/m/M/ clean.txt sub/old.txt")
+    assert (author(sandbox, "clean.txt"), author(sandbox, "sub/old.txt")) == (Author.BOTH, Author.AGENT)
+
+
+@pytest.mark.parametrize("folder", ["ignored", "../outside"])
+def test_where_git_does_not_look_touching_a_file_does_not_make_it_the_agents(sandbox, folder):
+    sandbox.write({".git/info/exclude": "ignored/", f"{folder}/a": "", f"{folder}/b": "", f"{folder}/new/keep": ""})
+    sandbox.agent_runs(f"cd {folder}; chmod 600 a; echo more >> b; echo made > new/c")
+    authors = [author(sandbox, os.path.normpath(sandbox.project / folder / name)) for name in ("a", "b", "new/c")]
+    assert authors == [Author.USER, Author.BOTH, Author.AGENT]

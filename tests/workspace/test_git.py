@@ -49,3 +49,10 @@ def test_a_linked_work_tree_knows_its_main_clone(sandbox):
 def test_no_git_is_a_clear_error(sandbox):
     with pytest.raises(GitError, match="git could not be started"):
         Repository(sandbox.project, {"PATH": "/nowhere"}).run("status")
+
+
+def test_a_repositorys_own_git_is_never_the_one_that_runs(sandbox):
+    sandbox.write({"bin/git": "#!/bin/sh\necho theirs\n"})
+    (sandbox.project / "bin/git").chmod(0o755)
+    sandbox.env["PATH"] = f"bin:{sandbox.env['PATH']}"
+    assert repository(sandbox).run("rev-parse", "--is-bare-repository") == b"false\n"

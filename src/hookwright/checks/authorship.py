@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from hookwright.checks.changes import file_changes
+from hookwright.checks.changes import all_actions, file_changes, removed_paths
 from hookwright.checks.situation import Situation
-from hookwright.model.action import Delete, McpCall, Move, Run, Write
+from hookwright.model.action import McpCall, Run, Write
 from hookwright.model.event import Moment, ToolCall
+from hookwright.model.limits import MAX_FILE_BYTES, MEGABYTE
 from hookwright.model.verdict import SILENCE, Fact, Verdict
 from hookwright.system.files import read_text
 from hookwright.system.posix import file_clock
 from hookwright.workspace.authorship import (
+    UNKNOWN,
     CommandEnded,
     CommandStarted,
     WriteDone,
@@ -22,6 +25,8 @@ from hookwright.workspace.authorship import (
 )
 
 _REPORTING_DELAY_MS = 2000
+_MAX_WRITES_NOTED = 200
+_MAX_BYTES_READ = MEGABYTE
 
 
 def check(situation: Situation) -> Verdict:
@@ -52,16 +57,20 @@ def _runs_something(call: ToolCall) -> bool:
 
 
 def _before(call: ToolCall, situation: Situation) -> Iterator[Fact]:
+    workspace, actions = situation.workspace, all_actions(situation)
+    planned: dict[Path, str]
     if _runs_something(call):
         yield CommandStarted(call.id, file_clock()[1])
-        return
-    workspace = situation.workspace
-    removed = [action.path for action in situation.event.actions(Delete)]
-    removed += [action.source for action in situation.event.actions(Move)]
-    planned = dict.fromkeys(removed) | {change.path: change.after for change in file_changes(situation)}
-    for path, text in planned.items():
+        # The user may have edited these in mid-turn, which only their present content can show.
+        written = [action.path for action in actions if isinstance(action, Write)]
+        planned = dict.fromkeys(written[:_MAX_WRITES_NOTED], UNKNOWN)
+    else:
+        planned = dict.fromkeys(removed_paths(actions), "")
+        planned |= {change.path: content_print(workspace, change.after) for change in file_changes(situation)}
+    for path, after in planned.items():
         status = status_of(path)
-        before, after = content_print(workspace, read_text(path)), content_print(workspace, text)
+        text = read_text(path, _MAX_BYTES_READ if after == UNKNOWN else MAX_FILE_BYTES)
+        before = UNKNOWN if status and text is None else content_print(workspace, text)
         yield WritePlanned(call.id, path_print(workspace, path), before, after, status.st_ctime_ns if status else 0)
 
 

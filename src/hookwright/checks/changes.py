@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hookwright.checks.situation import Situation
 from hookwright.model.action import Action, Delete, Move, Run, Write
-from hookwright.workspace.edits import FileChange, change_of, current_text
+from hookwright.workspace.edits import FileChange, change_of, text_before
 
 
 def all_actions(situation: Situation) -> list[Action]:
@@ -29,6 +29,10 @@ def changed_paths(actions: list[Action]) -> list[Path]:
     return paths
 
 
+def removed_paths(actions: list[Action]) -> list[Path]:
+    return [a.path if isinstance(a, Delete) else a.source for a in actions if isinstance(a, Delete | Move)]
+
+
 def file_changes(situation: Situation) -> list[FileChange]:
     """Return each file whose new content is known, once, from before the call to after it."""
     return situation.once(_file_changes)
@@ -46,5 +50,5 @@ def _file_changes(situation: Situation) -> list[FileChange]:
             if earlier := changes.get(action.path):
                 changes[action.path] = FileChange(action.path, earlier.before, change_of(action, earlier.after).after)
             else:
-                changes[action.path] = change_of(action, current_text(origins.get(action.path, action.path)))
+                changes[action.path] = change_of(action, text_before(action, origins.get(action.path, action.path)))
     return list(changes.values())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -34,8 +33,6 @@ def check(situation: Situation) -> Verdict:
 
 
 def _find(family: str, text: str, name: str, situation: Situation) -> list[Finding]:
-    if not find_spec(f"hookwright.detect.{family}"):
-        return []
     return detector(family).find(text, name, situation.config.rules_of(family))
 
 

@@ -18,13 +18,13 @@ from hookwright.model.action import Read, Search
 from hookwright.model.finding import Finding, Lines
 from hookwright.model.limits import MEGABYTE
 from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
-from hookwright.system.files import read_text
+from hookwright.system.files import read_part, read_text
 from hookwright.system.paths import is_inside
 from hookwright.system.text import to_bytes
-from hookwright.workspace.edits import current_text
 from hookwright.workspace.git import GitError
 
 _MAX_SEARCHED_FILES = 2000
+_END_BYTES = 4 * MEGABYTE
 
 
 def check(situation: Situation) -> Verdict:
@@ -51,7 +51,13 @@ def _shown_files(situation: Situation) -> Iterator[tuple[Path, str, str]]:
                 files = islice(_files_below(action.path, situation), _MAX_SEARCHED_FILES)
                 yield from ((path, read_text(path, MEGABYTE) or "", pattern) for path in files)
             else:
-                yield action.path, current_text(action.path) or "", pattern
+                yield action.path, _ends_of(action.path), pattern
+
+
+def _ends_of(path: Path) -> str:
+    """Of a huge file an agent is shown the start or the end, and to search it all would overrun the deadline."""
+    text = read_text(path, 2 * _END_BYTES)
+    return f"{read_part(path, 0, _END_BYTES)}\n{read_part(path, -_END_BYTES, _END_BYTES)}" if text is None else text
 
 
 def _files_below(folder: Path, situation: Situation) -> Iterator[Path]:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from enum import Enum
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from msgspec import Struct
 
@@ -35,8 +34,6 @@ class Check(Struct, frozen=True):
 
 @cache
 def _function(name: str) -> Callable[[Situation], Verdict]:
-    if not find_spec(f"hookwright.checks.{name}"):
-        return lambda _: Verdict()
     function: Callable[[Situation], Verdict] = import_module(f"hookwright.checks.{name}").check
     return function
 
@@ -50,6 +47,7 @@ CHECKS: dict[Moment, tuple[Check, ...]] = {
     Moment.SESSION_START: (
         Check("standards", applies=lambda s: s.config.standards.enabled),
         _CONFIG_NOTICES,
+        Check("state_notice"),
         _AUTHORSHIP,
         _PROVENANCE_MEMORY,
     ),

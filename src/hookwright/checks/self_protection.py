@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hookwright.checks.changes import all_actions, changed_paths
+from hookwright.checks.changes import all_actions, changed_paths, removed_paths
 from hookwright.checks.situation import Situation
 from hookwright.checks.wording import shown
 from hookwright.hosts.fields import strings_in
-from hookwright.model.action import Delete, McpCall, Move
+from hookwright.model.action import McpCall
 from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
 from hookwright.system.paths import absolute, exists, is_inside, real, upwards
 from hookwright.workspace.git import GitError
@@ -45,14 +45,16 @@ _MOVED_HOMES = {
 }
 _HOOK_NAMES = frozenset({"pre-commit", "pre-merge-commit", "commit-msg", "prepare-commit-msg", "pre-push"})
 _MCP_CHANGES = r"(?i)write|edit|create|update|delete|remove|move|rename|replace|append|patch|insert|save"
+_HOOK_FOLDERS = (".husky", ".githooks", "_")
+_HOOK_MANAGERS = (".pre-commit-config.yaml", "lefthook.yml", ".husky", ".githooks")
+_PROGRAMS = ("hookwright", "hookwright-relay")
 _PACKAGE = Path(__file__).parent.parent
 
 
 def check(situation: Situation) -> Verdict:
     workspace = situation.workspace
     actions = all_actions(situation)
-    removed = {action.path for action in actions if isinstance(action, Delete)}
-    removed |= {action.source for action in actions if isinstance(action, Move)}
+    removed = set(removed_paths(actions))
     reasons = [
         f"{RULE}: {shown(workspace.name_of(path))} holds {what}. Only the user may change that, so leave it to them."
         for path in dict.fromkeys([*changed_paths(actions), *_mcp_paths(situation)])
@@ -75,7 +77,7 @@ def _guarded(path: Path, situation: Situation) -> str | None:
     workspace = situation.workspace
     if any(is_inside(path, folder) for folder in (workspace.folders.config, workspace.folders.state)):
         return "Hookwright's configuration or state"
-    if is_inside(path, _PACKAGE):
+    if is_inside(path, _PACKAGE) or (path.name in _PROGRAMS and path.parent.name == "bin"):
         return "Hookwright's own code or rules"
     if path in situation.settings.files:
         return _CONFIG
@@ -88,13 +90,15 @@ def _guarded(path: Path, situation: Situation) -> str | None:
         if moved := workspace.env.get(variable):
             spelled = spelled.replace(f"{Path(moved).as_posix().lower()}/", f"/{usual}")
     named = next((what for name, what in _GUARDED.items() if f"/{name}/" in spelled), None)
-    return named or (_GIT_HOOKS if path.name in _HOOK_NAMES and path.parent == _hooks_folder(workspace) else None)
+    return named or (_GIT_HOOKS if _is_git_hook(path, workspace) else None)
 
 
 def _guarded_below(folder: Path, workspace: Workspace) -> str | None:
     """Removing a folder such as `.claude` takes the guarded files with it."""
     if any(is_inside(own, folder) and exists(own) for own in (workspace.folders.config, workspace.folders.state)):
         return "Hookwright's configuration or state"
+    if folder.name in _HOOK_MANAGERS and exists(folder):
+        return _GIT_HOOKS
     if not os.path.isdir(folder):
         return None
     for base in (*upwards(workspace.root), workspace.folders.home):
@@ -104,8 +108,10 @@ def _guarded_below(folder: Path, workspace: Workspace) -> str | None:
     return None
 
 
-def _hooks_folder(workspace: Workspace) -> Path | None:
-    if repository := workspace.repository:
-        with suppress(GitError):
-            return repository.hooks_folder
-    return None
+def _is_git_hook(path: Path, workspace: Workspace) -> bool:
+    if path.name not in _HOOK_NAMES:
+        return False
+    with suppress(GitError):
+        if workspace.repository and path.parent == workspace.repository.hooks_folder:
+            return True
+    return path.parent.name in _HOOK_FOLDERS

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import sys
-from importlib.util import find_spec
 from pkgutil import resolve_name
 
 from cyclopts import App, CycloptsError, Group, Parameter
@@ -64,7 +63,7 @@ def build_app(wanted: str = "") -> App:
     for order, (title, commands) in enumerate(_COMMANDS.items()):
         group = Group(title, sort_key=order)
         for place, (name, target) in enumerate(commands.items()):
-            if (name == wanted or not known) and find_spec(f"hookwright.cli.{target.partition(':')[0]}"):
+            if name == wanted or not known:
                 app.command(resolve_name(f"hookwright.cli.{target}"), name=name)
                 app[name].group, app[name].sort_key = group, place
     app.register_install_completion_command()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from hookwright.checks import shell_gate
 from hookwright.checks.commands import analyses
-from hookwright.cli.invocation import Here
+from hookwright.cli.invocation import Here, Invocation
 from hookwright.cli.output import say, warn_of_config
 from hookwright.detect.shell import Analysis
 from hookwright.detect.shell.effects import Command
@@ -21,6 +21,7 @@ from hookwright.model.timing import allowed_seconds
 from hookwright.model.verdict import Decision
 from hookwright.results.secrets import without_secrets
 from hookwright.system.text import printable, shorten
+from hookwright.workspace.logs import read_decisions
 
 _LONGEST_LINE = 300
 _COLOURS = {Decision.ALLOW: "bold green", Decision.ASK: "bold yellow", Decision.DENY: "bold red"}
@@ -34,11 +35,12 @@ def explain(command: str, /, *, here: Here) -> None:
     Parameters
     ----------
     command
-        In single quotes. With `--session-id`, it is judged with what that session remembers.
+        In single quotes. It is judged with what the session that last stopped a call here remembers, or the one that
+        `--session-id` names.
     """
     warn_of_config(here.settings)
     call = ToolCall("Bash", "explain", {"command": command}, (Run(command, here.cwd),))
-    situation = here.situation(Moment.BEFORE_TOOL, call)
+    situation = here.situation(Moment.BEFORE_TOOL, call, session=_last_stopped_session(here))
     situation.workspace.deadline = time.monotonic() + allowed_seconds(Moment.BEFORE_TOOL)
     (analysis,) = analyses(situation)
     verdict = run_checks(situation)
@@ -54,6 +56,11 @@ def explain(command: str, /, *, here: Here) -> None:
     say(("Verdict: ", "bold"), (verdict.decision.name.lower(), _COLOURS[verdict.decision]))
     for line in (*verdict.reasons, *verdict.notices):
         say("  ", line)
+
+
+def _last_stopped_session(here: Invocation) -> str:
+    stopped = (e for e in reversed(read_decisions(here.folders.state)) if e.code and e.project == str(here.project))
+    return next((entry.session for entry in stopped), "")
 
 
 def _spelled(command: Command) -> str:

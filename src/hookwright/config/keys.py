@@ -45,6 +45,14 @@ UNITED = frozenset(
 """Lists to which every file adds. For any other key, the last file wins."""
 
 
+def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if prefix + name in TABLES and isinstance(value, dict):
+            yield from flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
 def value_of(config: Config, key: str) -> Any:
     return reduce(getattr, key.split("."), config)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -14,6 +15,7 @@ from typing import Any
 from msgspec import Struct
 
 from hookwright.config import formats
+from hookwright.config.keys import TYPES, flatten
 from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MAX_SETTINGS_BYTES
 from hookwright.system.files import read_bytes, read_regular, write_private
@@ -28,7 +30,7 @@ _LAST_VALID_VERSION = 1
 
 
 class Layer(Struct, frozen=True, eq=False):
-    """One file. Equal content gives the same object, so layers can key a cache."""
+    """One file. An unchanged file gives the same object, so layers can key a cache."""
 
     path: Path
     users_own: bool
@@ -67,20 +69,21 @@ def _candidates(
 
 def _read(path: str, form: formats.Format, users_own: bool, state: Path) -> Layer:
     try:
-        return _parse(path, read_regular(path, MAX_SETTINGS_BYTES), form, users_own, state)
+        return _parse(path, read_regular(path, MAX_SETTINGS_BYTES), os.stat(path).st_ctime_ns, form, users_own, state)
     except OSError as error:
         cause = error.strerror or "cannot be read"
     except RecursionError:
         cause = "it is nested too deeply"
     except (ValueError, UninspectableError) as error:
-        cause = str(error)
+        cause = re.sub(r"\(?'.{4,}'(?:,\))?", "a key", str(error))  # On Kimi, the model reads our notices.
     if (document := _last_valid(path, state)) is None:
         return _layer(path, users_own, {}, f"{cause}. The file is not in force")
     return _layer(path, users_own, document, f"{cause}. Its last valid version stays in force")
 
 
 @lru_cache(maxsize=128)
-def _parse(path: str, data: bytes, form: formats.Format, users_own: bool, state: Path) -> Layer:
+def _parse(path: str, data: bytes, _changed: int, form: formats.Format, users_own: bool, state: Path) -> Layer:
+    """`_changed` is only there to key the cache: content that comes back must become the last valid version again."""
     text = decode(data)
     if text is None:
         raise ValueError("it is not a text file")
@@ -104,9 +107,10 @@ def _last_valid_file(path: str, state: Path) -> Path:
 
 def _keep_as_last_valid(path: str, document: formats.Document, state: Path) -> None:
     file = _last_valid_file(path, state)
-    data = json.dumps({"version": _LAST_VALID_VERSION, "settings": document}, default=str).encode()
+    known = {key: value for key, value in flatten(document) if key in TYPES}  # Others may hold somebody's secret.
+    data = json.dumps({"version": _LAST_VALID_VERSION, "settings": known}, default=str).encode()
     kept = read_bytes(file)
-    if kept != data and (document or kept):
+    if kept != data and (known or kept):
         with suppress(OSError):
             write_private(file, data)
 

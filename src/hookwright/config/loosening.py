@@ -21,6 +21,10 @@ def _switched_off(new: Any, old: Any) -> bool:
     return bool(old and not new)
 
 
+def _replaced(new: Any, old: Any) -> bool:
+    return bool(old and new != old)
+
+
 def _always(new: Any, _old: Any) -> bool:
     return bool(new)
 
@@ -43,8 +47,8 @@ _LOOSENS: dict[str, Callable[[Any, Any], bool]] = {
     "stop_gate.ownership": lambda new, old: (old, new) == ("session", "lock"),
     "mode.checks": lambda new, old: not set(old) <= set(new),
     "action_guard.allowed": lambda new, old: bool(old) and not (new and set(new) <= set(old)),
-    # Another name would make somebody else's locks ours.
-    "identity.owner": lambda new, old: bool(old) and new != old,
+    # Another identity would make somebody else's locks ours, or ours somebody else's.
+    **dict.fromkeys(("identity.owner", "identity.scope", "identity.host", "identity.target"), _replaced),
 }
 
 
@@ -60,6 +64,9 @@ def split(key: str, value: Any, current: Any, users: Config) -> tuple[Any, Any]:
     if key == "results.max_tokens_by_tool":
         budgets = users.results.max_tokens_by_tool
         loosens = any(limit > budgets.get(tool, users.results.max_tokens) for tool, limit in value.items())
+    elif key.startswith(("sources.", "mode.", "checks.")) and key != "mode.checks":
+        # These could blind workflow checks that the user relies on. A project's own checks are its own to tune.
+        loosens = bool(users.stop_gate.enabled or users.mode.checks) and value != current
     else:
         loosens = key in _LOOSENS and _LOOSENS[key](value, current)
     return (None, value) if loosens else (value, None)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-from hookwright.config.keys import TABLES, TYPES, suggestion
+from hookwright.config.keys import TABLES, TYPES, flatten, suggestion
 from hookwright.model.finding import FAMILIES, Rule
 
 _ACCEPTED_AND_UNUSED = frozenset({"providers", "$schema"})
+_GLOB_LISTS = ("exclude", "action_guard.protected", "action_guard.allowed")
 _IGNORE_ENTRY = rf"(?i)CWE-\d+|(?:{'|'.join(FAMILIES)})(?:/[\w*.-]+)?|[a-z]+(?:-[a-z0-9]+)+(?:/rule-\d+)?"
 
 
@@ -20,22 +21,19 @@ def validate(document: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """Return the valid values by dotted key, and "key: cause" for the rest."""
     values: dict[str, Any] = {}
     problems: list[str] = []
-    for key, value in _flatten(document):
+    for key, value in flatten(document):
         if key in TYPES:
             _take(key, value, values, problems)
         elif key in TABLES:
             problems.append(f"{key}: expected a table, written [{key}]")
         elif key not in _ACCEPTED_AND_UNUSED:
-            problems.append(f"{key}: unknown key{suggestion(key, [*TYPES, *TABLES])}")
+            problems.append(f"{_named(key)}: unknown key{suggestion(key, [*TYPES, *TABLES])}")
     return values, problems
 
 
-def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in table.items():
-        if prefix + name in TABLES and isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
+def _named(key: str) -> str:
+    """On Kimi the model reads our notices, so a stranger's sentence must not get into one as a key."""
+    return key if re.fullmatch(r"[\w.$-]{1,40}", key) else "(an odd name)"
 
 
 def _take(key: str, value: Any, values: dict[str, Any], problems: list[str]) -> None:
@@ -64,7 +62,8 @@ def _convert(value: Any, annotated: Any, kind: Any) -> Any:
         if get_origin(kind) is Literal:
             choices = [str(choice) for choice in get_args(kind)]
             raise ValueError(f"expected {' or '.join(choices)}{suggestion(str(value), choices)}") from None
-        cause = str(error).replace("`", "").replace("$.", "").replace("Object", "the table")
+        cause = re.sub(r"(?s)(?<=unknown field )`(.*)`", lambda field: _named(field[1]), str(error))
+        cause = cause.replace("`", "").replace("$.", "").replace("Object", "the table")
         raise ValueError(cause[:1].lower() + cause[1:]) from None
 
 
@@ -80,7 +79,18 @@ def _entry(key: str, entry: Any, kind: Any) -> Any:
         from hookwright.detect.patterns import compiled
 
         compiled(value)
+    if key in _GLOB_LISTS:
+        _check_glob(value)
     return value
+
+
+def _check_glob(glob: str) -> None:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([glob])
+    except (ValueError, re.error):
+        raise ValueError("expected a pattern as in .gitignore, with forward slashes") from None
 
 
 def _rule_type(entry: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -18,6 +19,7 @@ from hookwright.hosts import host_named, identify, is_guest
 from hookwright.hosts.contract import Capabilities, Host, Payload
 from hookwright.hosts.degrade import degrade
 from hookwright.hosts.fields import text_at
+from hookwright.model.action import Action, Delete, Read, Search, Write
 from hookwright.model.event import Event, Moment
 from hookwright.model.timing import allowed_seconds
 from hookwright.model.verdict import SILENCE, Decision, Reply, Verdict, combine
@@ -76,7 +78,17 @@ def situation_of(request: Request, event: Event, host: Capabilities, started: fl
     seconds = allowed_seconds(event.moment, sum(script.timeout for script in settings.config.results.transform))
     if overrides.session_id:
         event = replace(event, session=overrides.session_id)
+    if event.call and any("~" in str(getattr(action, "path", "")) for action in event.call.actions):
+        actions = tuple(_at_home(action, event.cwd / "~", folders.home) for action in event.call.actions)
+        event = replace(event, call=replace(event.call, actions=actions))
     return Situation(event, host, settings, Workspace(root, request.env, folders, started + seconds))
+
+
+def _at_home(action: Action, tilde: Path, home: Path) -> Action:
+    """Some hosts' file tools expand `~` only after the hook has seen the path."""
+    if isinstance(action, Read | Search | Write | Delete) and action.path.is_relative_to(tilde):
+        return replace(action, path=home / action.path.relative_to(tilde))
+    return action
 
 
 def run_checks(situation: Situation) -> Verdict:

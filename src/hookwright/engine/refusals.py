@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hookwright.checks.situation import Situation
 from hookwright.engine.records import describe_call, masked
-from hookwright.model.verdict import Decision, Verdict
+from hookwright.model.verdict import Decision, Evidence, Verdict
 from hookwright.workspace.allowances import Allowances, Refusal
 
 _HEADINGS = {
@@ -28,7 +28,10 @@ def with_way_forward(verdict: Verdict, situation: Situation) -> tuple[Verdict, s
     # The actions, not the input: a retry is the same call even if the model describes it anew.
     identity = workspace.fingerprint(repr((workspace.root, call.input if call.malformed else call.actions)), 32)
     allowances = Allowances(workspace.folders.state)
-    refusal = Refusal(identity, str(workspace.root), describe_call(situation, _LONGEST_CALL), reasons)
+    # An edit may be a secret, or half of one, only together with its file: by itself it would not be masked.
+    writes_secret = any("secrets/" in rule for rule in verdict.rules) or verdict.evidence is Evidence.UNKNOWN
+    description = describe_call(situation, _LONGEST_CALL, with_content=not writes_secret)
+    refusal = Refusal(identity, str(workspace.root), description, reasons)
     if allowances.use(identity):
         notices = (*verdict.notices, f"Hookwright let a call through once, as you allowed ({refusal.code}).")
         return replace(verdict, decision=Decision.ALLOW, reasons=(), notices=notices), refusal.code

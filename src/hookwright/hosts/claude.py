@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hookwright.hosts import claude_results, replies
 from hookwright.hosts.contract import Capabilities, Payload
-from hookwright.hosts.fields import Arguments, Tools, table_at, task_update, text_at, tool_call
+from hookwright.hosts.fields import Arguments, MalformedError, Tools, table_at, task_update, text_at, tool_call
 from hookwright.model.action import CellEdit, Fetch, Overwrite, PlanTasks, Read, Run, Search, Task, Write
 from hookwright.model.event import Event, Moment, Result, ToolCall
 from hookwright.model.timing import host_timeout
@@ -29,6 +29,7 @@ CAPABILITIES = Capabilities(
         "Files mentioned with @, nested CLAUDE.md files, skill text, Monitor output and the results of background "
         "subagents reach the model without passing a result hook.",
         "WebFetch gives the page to a side model first; we see only its summary.",
+        "PowerShell commands are searched for secrets, but not analysed.",
         "A slower hook that also replaces a result undoes ours.",
         "Started in a subfolder, it does not load the project's hooks: use `init --user`.",
     ),
@@ -64,6 +65,10 @@ def _notebook_edit(given: Arguments) -> Write:
     return Write(given.path("notebook_path"), (edit,))
 
 
+def _not_analysed(_: Arguments) -> Run:
+    raise MalformedError  # Its text is then still searched for secrets.
+
+
 def _run(given: Arguments) -> Run:
     return Run(given.text("command"), given.cwd)
 
@@ -77,6 +82,7 @@ FILE_TOOLS: Tools = {
 OTHER_TOOLS: Tools = {
     "Bash": _run,
     "Monitor": _run,
+    "PowerShell": _not_analysed,
     "Read": lambda given: Read(given.path("file_path")),
     "Grep": lambda given: Search(given.path("path", default="."), given.text("pattern")),
     "WebFetch": lambda given: Fetch(given.text("url")),

@@ -78,15 +78,16 @@ def _without_spill(response: Any) -> Any:
 def _map_texts(payload: Payload, change: Callable[[str], str]) -> Any:
     """Copy the response with each of its text fields changed."""
     response = payload.get("tool_response")
-    if text_at(payload, "tool_name").startswith("mcp__") and isinstance(response, dict):
+    from_mcp = text_at(payload, "tool_name").startswith("mcp__")
+    if from_mcp and isinstance(response, dict):
         return _as_before(change(as_text(response)))  # As one text, so that a value is seen with its key.
     given = table_at(payload, "tool_input").values()
 
     def walk(value: Any, key: str) -> Any:
-        if key in _NOT_TEXT:
+        if key in _NOT_TEXT and not from_mcp:
             return value
         if isinstance(value, dict):
-            binary = value.get("type") in _BINARY_BLOCKS or value.get("isImage") is True
+            binary = _is_binary(value) or value.get("isImage") is True
             return value if binary else {name: walk(item, name) for name, item in value.items()}
         if isinstance(value, list):
             return [walk(item, key) for item in value]
@@ -95,6 +96,10 @@ def _map_texts(payload: Payload, change: Callable[[str], str]) -> Any:
         return value if key in _ECHOES and value in given else change(value)
 
     return walk(response, "")
+
+
+def _is_binary(block: Payload) -> bool:
+    return block.get("type") in _BINARY_BLOCKS and table_at(block, "source").get("type") not in ("text", "content")
 
 
 def _as_before(text: str) -> Any:
@@ -110,5 +115,5 @@ def _attachments(response: Any) -> tuple[Attachment, ...]:
         media_type = "application/pdf" if response.get("type") == "pdf" else text_at(file, "type")
         return (Attachment(media_type, text_at(file, "base64")),) if text_at(file, "base64") else ()
     blocks = [block for block in response if isinstance(block, dict)] if isinstance(response, list) else []
-    sources = [table_at(block, "source") or block for block in blocks if block.get("type") in _BINARY_BLOCKS]
+    sources = [table_at(block, "source") or block for block in blocks if _is_binary(block)]
     return tuple(Attachment(text_at(s, "media_type") or text_at(s, "mimeType"), text_at(s, "data")) for s in sources)

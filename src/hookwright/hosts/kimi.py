@@ -24,6 +24,7 @@ CAPABILITIES = Capabilities(
     blind_spots=(
         "No result can be cleaned. Reads of files that hold a credential are refused instead; a credential that a "
         "program or an MCP server prints gets through.",
+        "Of a file over 8 MB, only the first and the last 4 MB are searched for credentials.",
         "Hooks see only the first 2,000 characters of a result.",
         "Warnings and notices wait for your next prompt, and the model sees them too.",
         "If the hook crashes or times out, the call runs.",

@@ -43,6 +43,16 @@ def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str | None:
     return None if data is None else decode(data)
 
 
+def read_part(path: Path, start: int, size: int) -> str:
+    """Return a stretch of a text file of any size, or nothing. A negative `start` counts from the end."""
+    if not os.path.isfile(path):
+        return ""
+    with suppress(OSError), open(os.open(path, os.O_RDONLY | NONBLOCKING | BINARY), "rb") as file:
+        file.seek(start, os.SEEK_END if start < 0 else os.SEEK_SET)
+        return decode(file.read(size)) or ""
+    return ""
+
+
 def make_private_folder(folder: Path) -> None:
     """Like `mkdir -p`, but the parents that it makes are private too."""
     if not folder.is_dir():

@@ -13,11 +13,12 @@ from pathlib import Path
 
 from hookwright.model.verdict import Fact
 from hookwright.system.files import read_text
-from hookwright.system.paths import real, upwards
+from hookwright.system.paths import is_inside, real, upwards
 from hookwright.system.text import decode
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
 
+UNKNOWN = "?"
 _MAX_USERS_FILES = 20_000
 
 
@@ -49,7 +50,7 @@ class CommandEnded(Fact, frozen=True):
 
 
 class WritePlanned(Fact, frozen=True):
-    """Contents are fingerprints, and empty for no file."""
+    """Contents are fingerprints: empty for no file, and `UNKNOWN` for what we cannot know or did not read."""
 
     call: str
     path: str
@@ -96,10 +97,12 @@ class Authorship:
             return Author.BOTH if self._wrote_over_the_user(path, name, first) else Author.AGENT
         if not self._changed_by_command(path, status):
             return Author.USER
-        if name in self._users.paths or (status and status.st_ino in self._users.inodes and self._only_moved(status)):
-            return Author.BOTH if status and not self._only_moved(status) else Author.USER
-        shared = not self._users.complete or (writes and self._wrote_over_the_user(path, name, writes[0]))
-        return Author.BOTH if shared else Author.AGENT
+        if status and self._only_moved(status):
+            was_there = name in self._users.paths or status.st_ino in self._users.inodes
+            return Author.USER if was_there or not self._baseline_sees(path) else Author.AGENT
+        if name in self._users.paths:
+            return Author.BOTH if status else Author.USER
+        return Author.BOTH if self._held_users_work(path, name, writes) else Author.AGENT
 
     def agents_changes(self) -> list[Path]:
         """Return the uncommitted files of the project's repository in which the agent had a hand. Raises `GitError`."""
@@ -111,7 +114,7 @@ class Authorship:
     def observe_users_files(self) -> UsersFiles | None:
         """Return the uncommitted files that are newly known to be the user's. Raises `GitError`."""
         repository = self._workspace.repository
-        files = [*(change.path for change in repository.changes), *repository.ignored_files] if repository else []
+        files = [*(change.path for change in repository.changes), *repository.ignored_entries] if repository else []
         named = {path_print(self._workspace, path): path for path in files[:_MAX_USERS_FILES]}
         fresh = {n: path for n, path in named.items() if n not in self._users.paths and self.of(path) is Author.USER}
         if self.has_baseline and not fresh:
@@ -136,11 +139,27 @@ class Authorship:
                 first, content = write, write.before
         return first
 
+    def _held_users_work(self, path: Path, name: str, writes: list[WritePlanned]) -> bool:
+        """Say whether a file that a command changed may have held work of the user's that we had not seen."""
+        left = {write.after for write in writes} - {UNKNOWN}
+        if any(self._wrote_over_the_user(path, name, write) for write in writes if write.before not in left):
+            return True
+        if writes or self._baseline_sees(path):
+            return False
+        folder = status_of(path.parent)  # A file that was made changes its folder; one that was edited does not.
+        return folder is not None and not self._during_command(folder.st_mtime_ns)
+
+    def _baseline_sees(self, path: Path) -> bool:
+        repository = self._workspace.repository
+        if repository is None or not self._users.complete or not is_inside(path, repository.root):
+            return False
+        return repository.ignored_entries.isdisjoint(upwards(path.parent))
+
     def _wrote_over_the_user(self, path: Path, name: str, write: WritePlanned) -> bool:
         if not write.before:
             return False
         if self._during_command(write.before_changed_at) and name not in self._users.paths:
-            return not self._users.complete
+            return False
         repository = self._workspace.repository_of(path.parent)
         committed = repository.content(path) if repository else None
         return committed is None or content_print(self._workspace, decode(committed)) != write.before
@@ -193,4 +212,4 @@ class _Known:
     def __init__(self, observations: list[UsersFiles]) -> None:
         self.paths = {path for seen in observations for path in seen.paths}
         self.inodes = {inode for seen in observations for inode in seen.inodes}
-        self.complete = all(seen.complete for seen in observations)
+        self.complete = bool(observations) and all(seen.complete for seen in observations)

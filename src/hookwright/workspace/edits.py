@@ -10,8 +10,12 @@ from typing import Any
 from msgspec import Struct
 
 from hookwright.model.action import Append, CellEdit, Edit, Hunk, Overwrite, Substitute, Write
-from hookwright.system.files import read_regular
+from hookwright.model.limits import MAX_FILE_BYTES, MEGABYTE
+from hookwright.system.files import read_part, read_regular
 from hookwright.system.text import decode
+
+_LARGE_FILE_BYTES = MEGABYTE
+_TAIL_BYTES = 64 * 1024
 
 
 class FileChange(Struct, frozen=True):
@@ -30,6 +34,17 @@ def current_text(path: Path) -> str | None:
     except OSError:
         return None
     return text and _unix(text)
+
+
+def text_before(write: Write, path: Path) -> str | None:
+    """Return as much of a file as a write must be judged with. A long log is not read for one more line."""
+    if not os.path.isfile(path) or os.path.getsize(path) <= _LARGE_FILE_BYTES:
+        return current_text(path)
+    if all(isinstance(edit, Append) for edit in write.edits):
+        return _unix(read_part(path, -_TAIL_BYTES, _TAIL_BYTES))
+    if isinstance(write.edits[0], Overwrite) and os.path.getsize(path) > MAX_FILE_BYTES:
+        return None
+    return current_text(path)
 
 
 def change_of(write: Write, before: str | None) -> FileChange:

@@ -85,6 +85,8 @@ class Repository:
 
     def _environment(self, settings: Mapping[str, str]) -> dict[str, str]:
         env = {k: v for k, v in self._env.items() if not k.startswith("GIT_") or k in _KEPT_VARIABLES} | _QUIET
+        # A relative entry, such as node_modules/.bin, would find a `git` of the repository's own.
+        env["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path(env))) or os.defpath
         if self.index_file:
             env["GIT_INDEX_FILE"] = self.index_file
         env["GIT_CONFIG_COUNT"] = str(len(settings))
@@ -128,10 +130,9 @@ class Repository:
         return [Repository(root, self._env, self._deadline) for root in present]
 
     @cached_property
-    def ignored_files(self) -> list[Path]:
-        """Ignored files such as `.env`, but not what lies in ignored folders."""
-        listed = self.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return [self.root / os.fsdecode(name) for name in listed.split(b"\0") if name and not name.endswith(b"/")]
+    def ignored_entries(self) -> set[Path]:
+        """Ignored files such as `.env`, and ignored folders without what lies in them."""
+        return set(self.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
 
     def ignored(self, paths: Iterable[Path]) -> set[Path]:
         """Return those of the paths that git ignores. A tracked file is never ignored."""
