@@ -10,6 +10,7 @@ from hookwright.hosts import HOSTS, claude, codex, gemini, host_named, kimi
 from hookwright.model import timing
 from hookwright.model.event import Moment
 from hookwright.model.limits import MAX_PAYLOAD_BYTES
+from hookwright.results import pipeline
 from tests.support.dialects import DIALECTS
 from tests.support.tokens import token
 
@@ -53,7 +54,8 @@ def test_an_advisory_check_that_crashes_is_only_logged(sandbox, monkeypatch):
 
 @pytest.mark.parametrize(("mode", "shown"), [("pass", "key [hookwright:"), ("block", "[Hookwright withheld")])
 def test_a_stage_that_crashes_follows_fail_mode(sandbox, monkeypatch, mode, shown):
-    monkeypatch.setattr("hookwright.results.documents.apply", crash)
+    real = pipeline._stage
+    monkeypatch.setattr(pipeline, "_stage", lambda name: crash if name == "documents" else real(name))
     sandbox.configure(f'[results]\nfail_mode = "{mode}"')
     answer = sandbox.after("Bash", f"key {TOKEN}", command="pdftotext a.pdf -")
     assert answer.output["stdout"].startswith(shown)

@@ -79,7 +79,9 @@ def test_the_debug_log_has_a_line_per_hook_and_git_ignores_it(sandbox):
 def test_no_secret_reaches_a_log_a_state_file_or_a_message_and_all_state_is_private(sandbox):
     sandbox.configure("debug = true")
     text = f'KEY = "{TOKEN}"\ndb_password = "{password()}"\n'
-    sandbox.write({"old.py": text, "todo.py": 'db_password = "TODO"', "../.vcp/config.json": json.dumps({"key": TOKEN})})
+    sandbox.write(
+        {"old.py": text, "todo.py": 'db_password = "TODO"', "../.vcp/config.json": json.dumps({"key": TOKEN})}
+    )
     answers = [
         sandbox.send("SessionStart", source="startup"),
         sandbox.send("UserPromptSubmit", prompt=f"Use https://u:{password()}@api.shop.io/?k={TOKEN}"),

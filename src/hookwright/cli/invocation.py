@@ -36,7 +36,9 @@ class Invocation:
     def settings(self) -> Settings:
         return load_settings(self.project, self.folders, self.overrides.config)
 
-    def situation(self, moment: Moment, call: ToolCall | None = None, result: Result | None = None, session: str = "") -> Situation:
+    def situation(
+        self, moment: Moment, call: ToolCall | None = None, result: Result | None = None, session: str = ""
+    ) -> Situation:
         """Make up an event, to run a check by hand."""
         session = self.overrides.session_id or session
         event = Event(
