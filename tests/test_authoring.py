@@ -1,0 +1,85 @@
+"""The API for writing hooks, and the examples that use it."""
+
+import json
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from hookwright import testing
+from hookwright.authoring import Answer, hook
+from hookwright.hosts import AGENTS
+from hookwright.testing import load_fixtures, run_hook
+from tests.support.sandbox import PAYLOADS
+
+EXAMPLES = Path(__file__).parent.parent / "examples/hooks"
+
+
+def example(name):
+    return runpy.run_path(str(EXAMPLES / f"{name}.py"))["main"]
+
+
+def writing(host, path):
+    tool, given = {
+        "claude": ("Write", {"file_path": path, "content": ""}),
+        "codex": ("apply_patch", {"command": f"*** Begin Patch\n*** Delete File: {path}\n*** End Patch\n"}),
+        "kimi": ("Write", {"path": path, "content": ""}),
+        "gemini": ("write_file", {"file_path": path, "content": ""}),
+    }[host]
+    return testing.pre_tool_use(tool, given, host=host)
+
+
+@pytest.mark.parametrize("host", AGENTS)
+def test_protect_migrations(sandbox, host):
+    sandbox.write({"migrations/001.sql": ""})
+    old, new = (writing(host, str(sandbox.project / "migrations" / name)) for name in ("001.sql", "002.sql"))
+    refused = run_hook(f"'{sys.executable}' protect_migrations.py", old, cwd=EXAMPLES)
+    assert (refused.was_denied, refused.problems) == (True, ())
+    assert "001.sql" in refused.to_model
+    assert run_hook(example("protect_migrations"), new).was_allowed
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+def test_hide_internal_hosts(host):
+    main = example("hide_internal_hosts")
+    result = run_hook(main, testing.post_tool_use("Bash", {"command": "ping"}, "db1.corp.example is up", host=host))
+    assert "[internal host] is up" in json.dumps(result.replacement)
+    assert result.problems == ()
+    assert run_hook(main, testing.post_tool_use("Bash", {"command": "ping"}, "up", host=host)).reply is None
+
+
+ANSWERS = {
+    "deny": Answer(deny="", to_model="context", to_user="notice"),
+    "ask": Answer(ask="Sure?"),
+    "replace": Answer(replace=str.upper, to_model="context", to_user="notice"),
+}
+
+
+@pytest.mark.parametrize("kind", ANSWERS)
+def test_no_answer_is_a_mistake_on_any_recorded_payload(kind):
+    @hook
+    def main(event):
+        print("a stray line")
+        decidable = event.moment in ("prompt", "before-tool", "after-tool", "stop")
+        return ANSWERS[kind] if decidable or kind == "replace" else None
+
+    for fixture in load_fixtures(PAYLOADS):
+        result = run_hook(main, fixture)
+        assert result.problems == (), fixture.path
+        if kind != "replace" and fixture.event in ("PreToolUse", "BeforeTool", "UserPromptSubmit", "Stop"):
+            can_ask = kind == "ask" and fixture.path.parts[-3:-1] == ("claude", "PreToolUse")
+            assert result.was_asked if can_ask else result.was_denied, fixture.path
+
+
+@pytest.mark.parametrize("name", ["claude/PreToolUse/Bash-ok", "kimi/PreToolUse/shell", "gemini/BeforeTool/shell"])
+def test_the_event_is_in_no_hosts_terms(sandbox, name):
+    payload, seen = sandbox.recorded(name), []
+    run_hook(hook(seen.append), payload)
+    assert (seen[0].moment, seen[0].host, seen[0].cwd) == ("before-tool", name.split("/")[0], sandbox.project)
+    assert (seen[0].command, seen[0].payload) == (payload["tool_input"]["command"], payload)
+
+
+def test_a_refusal_that_would_mean_nothing_is_an_error():
+    with pytest.raises(ValueError, match="no meaning at SessionStart"):
+        run_hook(hook(lambda _: Answer(deny="no")), testing.session_start())
