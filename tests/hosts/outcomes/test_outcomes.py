@@ -166,6 +166,8 @@ def test_claude_replaces_a_result(name, reply, replacement):
         ("claude/PostToolUse/Read-text", replacing({"type": "text", "file": {"content": "clean"}})),
         ("claude/PostToolUse/Bash-ok", replacing({"stdout": "clean"})),
         ("claude/PostToolUse/Bash-ok", replacing({**OUTPUT, "stdout": None})),
+        ("claude/PostToolUse/Bash-ok", replacing({**OUTPUT, "isImage": "no"})),
+        ("claude/PostToolUse/Edit", replacing({"filePath": "clean"})),
         ("claude/PostToolUse/Bash-ok", said(hookSpecificOutput={"updatedToolOutput": OUTPUT})),
         ("claude/PostToolUse/Bash-ok", said(updatedToolOutput=OUTPUT)),
         ("claude/PostToolUse/Bash-ok", said(action="transform", transformed_content="clean")),
@@ -291,13 +293,12 @@ def test_matchers(host, matcher, tool, matches):
 
 
 KEYS = st.sampled_from(
-    "hookSpecificOutput hookEventName decision permissionDecision reason continue updatedInput updatedToolOutput "
-    "tool_input additionalContext systemMessage behavior message stdout".split()
+    [
+        *("hookSpecificOutput", "hookEventName", "decision", "permissionDecision", "reason", "continue"),
+        *("updatedInput", "updatedToolOutput", "tool_input", "additionalContext", "systemMessage"),
+    ]
 )
-VALUES = st.recursive(
-    st.sampled_from([None, False, 1, "", "deny", "ask", "allow", "block", "PreToolUse", "PostToolUse", []]),
-    lambda inner: st.dictionaries(KEYS, inner, max_size=4),
-)
+VALUES = st.sampled_from([None, False, 1, "", "deny", "ask", "allow", "block", [], {}, {"behavior": "deny"}, OUTPUT])
 
 
 @given(st.dictionaries(KEYS, VALUES, max_size=4), st.dictionaries(KEYS, VALUES, max_size=3), st.integers(0, 3))

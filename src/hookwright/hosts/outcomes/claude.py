@@ -16,7 +16,6 @@ from hookwright.hosts.outcomes.exchange import SPECIFIC, Exchange
 from hookwright.model.event import Moment
 
 SHELL = "/bin/sh"
-SETTINGS_FOLDER = ".claude"
 TIMEOUT_UNIT = 1.0
 
 _DECISIONS = {"allow": Effect.ALLOWED, "deny": Effect.DENIED, "ask": Effect.ASKED, "defer": Effect.DEFERRED}
@@ -43,6 +42,7 @@ _STOPS = ("Stop", "SubagentStop")
 # A replacement for any other built-in tool is held to all the keys of the result that it replaces.
 _NEEDED_KEYS = {
     "Bash": ("stdout", "stderr", "interrupted"),
+    "Write": ("type", "filePath", "content", "structuredPatch", "originalFile"),
     "Grep": ("numFiles", "filenames"),
     "Glob": ("durationMs", "numFiles", "filenames", "truncated"),
 }
@@ -129,10 +129,12 @@ def _with_replacement(outcome: Outcome, exchange: Exchange) -> Outcome:
 
 
 def _shape(tool: str, original: Any, value: Any) -> Any:
-    if tool == "Read" and isinstance(value, dict) and value.get("type") == "text":
+    if not isinstance(value, dict):
+        return original
+    if tool == "Read" and value.get("type") == "text":
         return _TEXT_READ
     if tool in _NEEDED_KEYS and isinstance(original, dict):
-        return {key: original[key] for key in _NEEDED_KEYS[tool] if key in original}
+        return {key: item for key, item in original.items() if key in _NEEDED_KEYS[tool] or key in value}
     return original
 
 

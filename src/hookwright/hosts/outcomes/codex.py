@@ -17,7 +17,6 @@ from hookwright.model.event import Moment
 from hookwright.system.text import printable, shorten, to_bytes
 
 SHELL = "bash"
-SETTINGS_FOLDER = ".codex"
 TIMEOUT_UNIT = 1.0
 
 _TOP: shapes.Fields = {**shapes.COMMON, "decision": ("block",)}

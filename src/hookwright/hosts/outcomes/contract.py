@@ -63,7 +63,6 @@ class Outcome(Struct, frozen=True):
 
 class Conduct(Protocol):
     SHELL: str
-    SETTINGS_FOLDER: str
     TIMEOUT_UNIT: float
     """In seconds."""
 

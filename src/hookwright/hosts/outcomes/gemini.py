@@ -13,7 +13,6 @@ from hookwright.hosts.outcomes.exchange import SPECIFIC, Exchange
 from hookwright.model.event import Moment
 
 SHELL = "bash"
-SETTINGS_FOLDER = ".gemini"
 TIMEOUT_UNIT = 0.001
 
 _OBEYED = ("BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "BeforeModel", "AfterModel")

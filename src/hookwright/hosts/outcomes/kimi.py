@@ -13,7 +13,6 @@ from hookwright.hosts.outcomes.exchange import Exchange
 from hookwright.model.event import Moment
 
 SHELL = "/bin/sh"
-SETTINGS_FOLDER = ".kimi-code"
 TIMEOUT_UNIT = 1.0
 
 ENTRY_FORM = "it takes only event, command, matcher, and a timeout of 1 to 600 whole seconds"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from hookwright.hosts.fields import table_at
+from hookwright.hosts.fields import table_at, text_at
 from hookwright.hosts.outcomes.contract import Conduct, Effect, Outcome, Wish
 from hookwright.hosts.outcomes.exchange import SPECIFIC, Exchange
 
@@ -37,6 +37,8 @@ def reviewed(outcome: Outcome, exchange: Exchange, conduct: Conduct) -> Outcome:
     problems = (*_of_the_process(exchange), *outcome.problems) or tuple(_of_the_answer(outcome, exchange, conduct))
     if exchange.top.get("systemMessage") and not outcome.to_user and not problems:
         outcome = outcome.with_note(f"{exchange.capabilities.title} does not show systemMessage here")
+    if not text_at(exchange.payload, "hook_event_name"):
+        outcome = outcome.with_note("the payload has no hook_event_name, which every host sends")
     is_silent = outcome.effect is Effect.ALLOWED and not exchange.stdout and not exchange.crashed
     return replace(outcome, effect=Effect.SILENT if is_silent else outcome.effect, problems=problems)
 
