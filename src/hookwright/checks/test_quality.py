@@ -9,7 +9,7 @@ from hookwright.checks import suppression
 from hookwright.checks.changes import file_changes
 from hookwright.checks.situation import Situation
 from hookwright.checks.wording import describe
-from hookwright.detect.tests import introduced, is_test_file
+from hookwright.detect.tests import introduced, may_hold_tests
 from hookwright.model.finding import UninspectableError
 from hookwright.model.verdict import SILENCE, Evidence, Verdict, combine
 from hookwright.system.files import read_text
@@ -22,7 +22,7 @@ _HEADING = "Hookwright found weak tests in this change:"
 
 def check(situation: Situation) -> Verdict:
     named = ((change, situation.workspace.name_of(change.path)) for change in file_changes(situation))
-    return combine([_judge(change, name, situation) for change, name in named if is_test_file(name)])
+    return combine([_judge(change, name, situation) for change, name in named if may_hold_tests(name)])
 
 
 def _judge(change: FileChange, name: str, situation: Situation) -> Verdict:
@@ -55,6 +55,6 @@ def _other_tests(change: FileChange, situation: Situation) -> Iterator[tuple[str
     paths = list(texts)
     with suppress(UninspectableError):
         paths += situation.authorship.agents_changes()
-    others = [path for path in dict.fromkeys(paths) if path != change.path and is_test_file(name_of(path))]
+    others = [path for path in dict.fromkeys(paths) if path != change.path and may_hold_tests(name_of(path))]
     for path in others[:MAX_FILES_SEARCHED]:
         yield texts.get(path) or read_text(path) or "", name_of(path)

@@ -68,3 +68,40 @@ def test_any_edit_gives_findings_that_lie_inside_the_text(sample, start, length,
     after = before[:start] + inserted + before[start + length :]
     with suppress(UninspectableError):
         assert all(0 <= each.start <= each.end <= len(after) for each in tests.introduced(before, after, path))
+
+
+def test_a_test_that_an_edit_leaves_alone_is_not_judged():
+    before = f"def helper():\n    assert run() == 1\n\n{HOLLOW.replace('run', 'helper')}"
+    found = tests.introduced(before, before.replace("assert run() == 1", "run()"), "test_a.py")
+    assert [(finding.rule.name, finding.identity) for finding in found] == [("deleted-assertion", "helper")]
+
+
+def test_a_new_test_may_assert_through_an_untouched_one():
+    before = "def test_a():\n    assert run() == 1\n"
+    assert tests.introduced(before, f"{before}\ndef test_b():\n    result = test_a()\n", "test_a.py") == []
+
+
+def test_a_removed_test_is_reported_where_it_stood():
+    first, second, third = (f"def test_{name}():\n    assert {name}() == 1\n\n" for name in "abc")
+    (finding,) = tests.introduced(first + second + third, first + third, "test_a.py")
+    assert (finding.identity, finding.start) == ("test_b", (first + third).index("test_c"))
+
+
+RUST_SOURCE = """fn half(n: u8) -> u8 { assert!(n > 0); n / 2 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn halves() { assert_eq!(super::half(4), 2); }
+}
+"""
+
+
+def test_the_test_module_of_a_rust_source_file_is_read():
+    hollow = RUST_SOURCE.replace("assert_eq!(super::half(4), 2)", "super::half(4)")
+    (finding,) = tests.find(hollow, "src/lib.rs")
+    assert (finding.rule.name, hollow[finding.start : finding.end]) == ("no-assertion", "halves")
+
+
+def test_the_assertions_of_rust_source_code_are_no_tests():
+    assert tests.introduced(RUST_SOURCE, RUST_SOURCE.replace("assert!(n > 0); ", ""), "src/lib.rs") == []

@@ -1,21 +1,16 @@
 """Tests that cannot fail, and edits that weaken a test.
 
-Every write asks `is_test_file`, so the parser and the rest of this package are imported only for a test file.
+Every write asks `may_hold_tests`, so the parser and the rest of this package are imported only for a test file.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import starmap
-from typing import TYPE_CHECKING
 
-from hookwright.detect.tests.paths import is_test_file
+from hookwright.detect.tests.paths import is_test_file, may_hold_tests, tests_in
 from hookwright.model.finding import Finding, Rule, added
 
-if TYPE_CHECKING:
-    from hookwright.detect.tests.suite import Suite
-
-__all__ = ["DEFAULT_MAX_MOCKS", "find", "fires", "introduced", "is_test_file", "rules"]
+__all__ = ["DEFAULT_MAX_MOCKS", "find", "fires", "introduced", "is_test_file", "may_hold_tests", "rules"]
 
 DEFAULT_MAX_MOCKS = 3
 
@@ -30,11 +25,11 @@ def find(
     text: str, path: str = "", extra: tuple[Rule, ...] = (), *, max_mocks: int = DEFAULT_MAX_MOCKS
 ) -> list[Finding]:
     """Return what is wrong with the tests of a file as they stand."""
-    if not is_test_file(path):
+    if not (text := tests_in(text, path)):
         return []
-    from hookwright.detect.tests import review
+    from hookwright.detect.tests import reading, review
 
-    suite = _read(text, path)
+    suite = reading.read_file(text, path)
     return _in_order([*(review.standing(suite, max_mocks) if suite else ()), *review.by_pattern(text, extra)])
 
 
@@ -51,13 +46,15 @@ def introduced(
 
     `elsewhere` gives the text and the path of each file that a removed test may have moved to.
     """
-    if not is_test_file(path):
+    before, after = tests_in(before, path), tests_in(after, path)
+    if before == after:
         return []
-    from hookwright.detect.tests import review
+    from hookwright.detect.tests import reading, review
 
     found = added(review.by_pattern(before, extra), review.by_pattern(after, extra))
-    if (old := _read(before, path)) and (new := _read(after, path)):
-        found += review.caused(old, new, max_mocks, filter(None, starmap(_read, elsewhere)))
+    if versions := reading.read_edit(before, after, path):
+        others = (reading.read_file(tests_in(text, name), name) for text, name in elsewhere)
+        found += review.caused(*versions, max_mocks, filter(None, others))
     return _in_order(found)
 
 
@@ -66,12 +63,6 @@ def fires(rule: Rule, example: str) -> bool:
     from hookwright.detect.tests.examples import sides
 
     return any(finding.rule.id == rule.id for finding in introduced(*sides(example), "test_example.py", (rule,)))
-
-
-def _read(text: str, path: str) -> Suite | None:
-    from hookwright.detect.tests.suite import read_suite
-
-    return read_suite(text, path)
 
 
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:

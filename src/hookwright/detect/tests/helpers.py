@@ -20,7 +20,7 @@ _IMPORTS = (
         r"""["'](?P<source>(?:[.~]|@/).*)""",  # A package, such as node:test, is the runner.
         re.MULTILINE,
     ),
-    re.compile(r"^(?:use|mod) (?P<names>(?P<source>[\w:]*)[^;]{0,500})", re.MULTILINE),
+    re.compile(r"^(?:use|mod(?= \w+;)) (?P<names>(?P<source>[\w:]*)[^;]{0,500})", re.MULTILINE),
 )
 _SUPPORT = re.compile(r"(?i)(?<![a-z@])(tests?|testing|conftest|helpers?|support|common|shared|testutils?)(?![a-z])")
 
@@ -48,12 +48,17 @@ def may_assert(site: Site, unit: Unit, support: frozenset[str]) -> bool:
     chain, call = site.chain, site.chain.last
     if not site.discarded or site is unit.site or chain.first.name == "expect" or call.name.startswith("assert"):
         return False
-    inherited = chain.names[:-1] in (("self",), ("super",)) or (
-        site.kind == "method_invocation" and not chain.names[1:]
-    )
-    if call.called and (inherited or chain.names[0] in support) and not _PREPARES.match(call.name):
+    if call.called and (_is_inherited(site) or chain.names[0] in support) and not _PREPARES.match(call.name):
         return True
     return bool(_CHECKS.search(call.name))
+
+
+def _is_inherited(site: Site) -> bool:
+    """Rust's `super::` names the module under test, not a base class."""
+    names = site.chain.names
+    if names[:-1] in (("self",), ("super",)):
+        return not site.node.text().startswith("super::")
+    return site.kind == "method_invocation" and not names[1:]
 
 
 def is_plain_check(site: Site) -> bool:

@@ -111,6 +111,9 @@ class Unit(Struct, eq=False):
     broken: bool = False
     """It holds a syntax error."""
 
+    def source(self) -> str:
+        return "\n".join(site.node.text() for site in (*self.site.decorators, self.site))
+
     def lineage(self) -> list[Unit]:
         """Return the unit and those around it, innermost first."""
         units = [self]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ast_grep_py import SgNode
 from msgspec import Struct
@@ -70,44 +70,64 @@ class _Visit(Struct, frozen=True):
     decorators: tuple[SgNode, ...] = ()
 
 
-def outline(root: SgNode, language: Language) -> list[Unit]:
-    """Return the units of a file in order, the first being the file itself."""
-    units = [Unit(Role.GROUP, "", Site(node=root, kind=root.kind(), chain=_NO_CHAIN))]
-    stack = [iter([_Visit(root, _Place(units[0]))])]
-    while stack:
-        if len(stack) > MAX_NESTING:
-            raise UninspectableError(f"the code nests more than {MAX_NESTING} deep")
-        if visit := next(stack[-1], None):
-            stack.append(_enter(visit, language, units))
-        else:
-            stack.pop()
-    return units
+class Outline:
+    """The units of a file. The inside of a test is walked only on request, since an edit touches few of them."""
+
+    def __init__(self, text: str, root: SgNode, language: Language) -> None:
+        self.text = text
+        self.language = language
+        self.unread: dict[Unit, Iterator[_Visit]] = {}
+        self._file = Unit(Role.GROUP, "", Site(node=root, kind=root.kind(), chain=_NO_CHAIN))
+        self._walk(iter([_Visit(root, _Place(self._file))]))
+
+    def read(self, tests: Iterable[Unit]) -> None:
+        for test in list(tests):
+            self._walk(self.unread.pop(test), in_test=True)
+
+    def units(self) -> list[Unit]:
+        """Return the units in order, the first being the file itself."""
+        found, pending = [], [self._file]
+        while pending:
+            found.append(unit := pending.pop())
+            pending += reversed(unit.inner)
+        return found
+
+    def _walk(self, visits: Iterator[_Visit], *, in_test: bool = False) -> None:
+        stack = [visits]
+        while stack:
+            if len(stack) > MAX_NESTING:
+                raise UninspectableError(f"the code nests more than {MAX_NESTING} deep")
+            if (visit := next(stack[-1], None)) is None:
+                stack.pop()
+                continue
+            unit, below = _enter(visit, self.language)
+            if unit and unit.role is Role.TEST and not in_test:
+                self.unread[unit] = below
+            else:
+                stack.append(below)
 
 
-def _enter(visit: _Visit, language: Language, units: list[Unit]) -> Iterator[_Visit]:
-    """Record one node, and yield the nodes to visit below it."""
+def _enter(visit: _Visit, language: Language) -> tuple[Unit | None, Iterator[_Visit]]:
+    """Record one node. Return the unit that it opens, and the nodes to visit below it."""
     node, place = unwrapped(visit.node), visit.place
     kind = node.kind()
     if kind in COMMENTS:
         place.unit.comments.append(node)
-        return
+        return None, iter(())
     place.unit.broken |= kind == "ERROR"
     if not (kind in CHAINS or kind in _STATEMENTS or kind in language.DEFINITIONS or visit.bound):
-        yield from _below(node, kind, visit)
-        return
+        return None, _below(node, kind, visit)
     site = _site(node, kind, visit)
     if unit := language.declare(site, place.unit):
         unit.parent = place.unit
         place.unit.inner.append(unit)
-        units.append(unit)
         unit.sites += site.decorators
         place = _Place(unit)
     place.unit.sites.append(site)
-    if kind in CHAINS:
-        inside = place if unit else replace(place, within=site)
-        yield from (_Visit(part, inside) for part in site.chain.parts() if part != node)
-    else:
-        yield from _below(node, kind, replace(visit, place=place))
+    if kind not in CHAINS:
+        return unit, _below(node, kind, replace(visit, place=place))
+    inside = place if unit else replace(place, within=site)
+    return unit, (_Visit(part, inside) for part in site.chain.parts() if part != node)
 
 
 def _site(node: SgNode, kind: str, visit: _Visit) -> Site:

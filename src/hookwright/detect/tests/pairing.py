@@ -68,7 +68,7 @@ def body(unit: Unit) -> str:
 
 def _words(unit: Unit) -> frozenset[str]:
     """Return the names and literals in a unit's code and decorators, but not those in its name or its comments."""
-    lines = "\n".join(site.node.text() for site in (*unit.site.decorators, unit.site)).replace(unit.name, "", 1)
+    lines = unit.source().replace(unit.name, "", 1)
     comments = {line.strip() for comment in unit.comments for line in comment.text().split("\n")}
     found = tokens("\n".join(line for line in lines.split("\n") if line.strip() not in comments))
     return frozenset(word for word in found if not _IN_EVERY_TEST.fullmatch(word))

@@ -1,6 +1,8 @@
-"""Which files hold tests, by name alone."""
+"""Which files hold tests, and where."""
 
 from __future__ import annotations
+
+import re
 
 _INFIXES = (".test.", ".spec.", ".e2e-spec.")
 _ENDINGS = ("_test.go", "_test.py", "_test.rb", "_spec.rb", "_test.rs", "_tests.rs", "_tests.py")
@@ -12,6 +14,7 @@ _FOLDER_CONVENTIONS = (
     ("/src/test/", (".java",)),
     ("/test/", (".js", ".mjs", ".cjs", ".ts")),
 )
+_RUST_TEST_MODULE = r"#\[cfg\(test\)\]\s*(?:#\[.{,200}\]\s*){,5}(?:pub )?mod \w+\s*\{"
 
 
 def is_test_file(path: str) -> bool:
@@ -26,3 +29,15 @@ def is_test_file(path: str) -> bool:
         or "/__tests__/" in rooted
         or any(folder in rooted and name.endswith(endings) for folder, endings in _FOLDER_CONVENTIONS)
     )
+
+
+def may_hold_tests(path: str) -> bool:
+    return path.endswith(".rs") or is_test_file(path)
+
+
+def tests_in(text: str, path: str) -> str:
+    """Return a file's test code, at its own offsets. In Rust source that is the test module, which comes last."""
+    if is_test_file(path):
+        return text
+    module = re.search(_RUST_TEST_MODULE, text) if path.endswith(".rs") else None
+    return " " * module.start() + text[module.start() :] if module else ""

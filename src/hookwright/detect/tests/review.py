@@ -58,13 +58,14 @@ def _taken_away(before: Suite, after: Suite, pairs: dict[Unit, Unit], elsewhere:
     if sum(unit.broken for unit in after.units) > sum(unit.broken for unit in before.units):
         return  # The file is half written, and its tests fail loudly.
     kept = set(after.units)
+    survivors = pairs | dict(zip(before.untouched, after.untouched, strict=True))
     for flaw in Comparison(before, after, pairs).flaws(elsewhere):
-        yield _finding(flaw) if flaw.unit in kept else _finding(flaw, _gap(flaw.unit, before, after, pairs))
+        yield _finding(flaw) if flaw.unit in kept else _finding(flaw, _gap(flaw.unit, before, after, survivors))
 
 
 def _gap(removed: Unit, before: Suite, after: Suite, pairs: dict[Unit, Unit]) -> tuple[int, int]:
     """Return where a removed test stood: at the next unit that is left, or else at the end."""
-    later = before.units[before.units.index(removed) :]
+    later = before.all_units[before.all_units.index(removed) :]
     following = next((pairs[unit] for unit in later if unit in pairs), None)
     start = span(anchor(following))[0] if following else len(after.text.rstrip())
     return start, start

@@ -10,16 +10,12 @@ from itertools import pairwise
 from ast_grep_py import SgNode
 from msgspec.structs import replace
 
-from hookwright.detect import syntax
 from hookwright.detect.tests import helpers
 from hookwright.detect.tests.chains import Link, Path, chain_of
-from hookwright.detect.tests.languages import Language, language_for
 from hookwright.detect.tests.matchers import opaque
 from hookwright.detect.tests.model import Assertion, Role, Site, Strength, Unit
-from hookwright.detect.tests.outline import outline
-from hookwright.model.finding import UninspectableError
+from hookwright.detect.tests.outline import Outline
 
-MAX_TEST_FILE_CHARACTERS = 1_000_000
 MAX_ALIAS_STEPS = 4
 
 _CALL_RECORDS = re.compile(
@@ -29,11 +25,15 @@ _CALL_RECORDS = re.compile(
 
 
 class Suite:
-    def __init__(self, text: str, root: SgNode, language: Language) -> None:
-        self.text = text
-        self.language = language
-        self.units = outline(root, language)
-        self._support = helpers.imported_test_support(text)
+    def __init__(self, outline: Outline) -> None:
+        self.text = outline.text
+        self.language = outline.language
+        self.all_units = outline.units()
+        self.untouched = list(outline.unread)
+        """The tests that an edit left as they were."""
+        self.units = [unit for unit in self.all_units if unit not in outline.unread]
+        """All the others, which are judged."""
+        self._support = helpers.imported_test_support(self.text)
         self._defined = {name for unit in self.units for name in _called_as(unit)}
         self._variables = {unit: {site.bound: site for site in unit.sites if site.bound} for unit in self.units}
         self.assertions = {unit: list(self._read(unit)) for unit in self.units}
@@ -141,17 +141,6 @@ class Suite:
             found |= fresh
             pending += fresh
         return found
-
-
-def read_suite(text: str, path: str) -> Suite | None:
-    """Return None if the language is not one that we know. Raises `UninspectableError` past a limit."""
-    grammar = syntax.language_of(path)
-    language = language_for(grammar)
-    if grammar is None or language is None:
-        return None
-    if len(text) > MAX_TEST_FILE_CHARACTERS:
-        raise UninspectableError(f"the test file is longer than {MAX_TEST_FILE_CHARACTERS:,} characters")
-    return Suite(text, syntax.parse(text, grammar), language)
 
 
 def _called_as(unit: Unit) -> list[str]:

@@ -63,7 +63,7 @@ class Comparison:
         check_comparisons(sum(map(len, gone.values())) * sum(map(len, self._fresh.values())))
         removes_tests = any(unit.role is Role.TEST and unit not in self._pairs for unit in gone)
         suites = [self._after, *elsewhere] if removes_tests else []
-        bodies = {body(unit) for suite in suites for unit in suite.units if unit.role is Role.TEST}
+        bodies = {body(unit) for suite in suites for unit in suite.all_units if unit.role is Role.TEST}
         for old, lost in gone.items():
             if new := self._pairs.get(old):
                 yield from self._in_kept_unit(new, lost)
