@@ -14,6 +14,7 @@ from hookwright.rules.destinations import world
 
 _LONGEST_ADDRESS = 8192
 _LONGEST_PLAIN_VALUE = 100
+_FEWEST_WORDS_OF_A_TITLE = 3
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'`<>(){}|\\^,;*“”‘’«»、。，（）", " "))
 _DISGUISES = {
     "\\/": "/",
@@ -31,6 +32,9 @@ _ADDRESS = rf"(?is)(?:([a-z][\w+.-]*)://|mailto:)?(?:([^/@\s]*)@)?({_HOST})\.?(?
 _START = r"(?i)(?<![\w+.%@/-])(?:[a-z][\w+.-]{1,20}://|[\w+.%-]+@[\w-]+\.|[\w-]+\.[\w-])"
 _NAME_OR_NUMBER = r"(?:[\w-]+\.)+(?:[^\W\d_]{2,24}|xn--[\w-]+)|\d{1,3}(?:\.\d{1,3}){3}"
 _LOOPBACK = r"(?:.*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\]"
+_SEAM = r"[\[\]\u2e80-\u9fff\uac00-\ud7af]+|:\d+:|(?=https?://)"
+"""Within a word: a Markdown reference, a script that has no spaces, grep's line number, a link inside a link."""
+_SLUG = r"[\w-]+/[\w.-]+"
 _OPAQUE = r"[A-Za-z0-9+_-]{20,}"
 
 
@@ -55,6 +59,16 @@ class Destination(Struct, frozen=True):
         return f"{self.mailbox}@{self.host}" if self.mailbox and not self.rest else str(self)
 
     @property
+    def naming_keys(self) -> list[str]:
+        """What a text that gives this address vouches for. `deploy@host` names the machine, but no other mailbox."""
+        return [self.key, f"@{self.host}"] if self.mailbox else [self.key]
+
+    @property
+    def service(self) -> str:
+        """The paste site or the like, where whoever uploads makes up the place. Empty for any other host."""
+        return self.host if self.host in world().shared_hosts and self.host not in world().names.forges else ""
+
+    @property
     def covering_keys(self) -> list[str]:
         """The keys that name this destination: its own, and those of the domains or the account above it."""
         if self.host in world().shared_hosts:
@@ -66,7 +80,8 @@ class Destination(Struct, frozen=True):
             if domain.count(".") < 2 or domain[-1].isdigit():
                 break
             domain = domain.partition(".")[2]
-        return keys or [self.host]
+        is_mail = self.mailbox and not self.rest
+        return (keys or [self.host]) + ([] if is_mail else [f"@{self.host}"])
 
 
 def destination_of(address: str) -> Destination | None:
@@ -94,27 +109,42 @@ def words_of(text: str) -> set[str]:
     """Split a text where no address goes on, with JSON's escapes, invisible characters and defanging undone."""
     if not text.isascii():
         text = re.sub("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]", "", unicodedata.normalize("NFKC", text))
+    if "\x1b" in text or "\\u00" in text:
+        text = re.sub(r"(?:\x1b|\\u001b)\[[\d;]*m", "", text)
+        text = re.sub(r"\\u00([2-7][0-9a-fA-F])", lambda escape: chr(int(escape[1], 16)), text)
     for disguise, plain in _DISGUISES.items():
         text = text.replace(disguise, plain)
     return set(text.translate(_SEPARATORS).split())
 
 
 def destinations_in(words: set[str]) -> Iterator[Destination]:
-    for word in words:
-        if "." not in word.strip(".") and "://" not in word:
-            continue
-        word = word[:_LONGEST_ADDRESS].rstrip(".:!?]")
-        # A redirecting link holds a second address in its query.
-        for piece in {word, *map(unquote, word.split("=")[1:])}:
-            start = re.search(_START, piece)
-            found = destination_of(piece[start.start() :]) if start else None
-            if start and found and (start[0].endswith("://") or re.fullmatch(_NAME_OR_NUMBER, found.host)):
-                yield found
+    for piece in {piece for word in words if "." in word.strip(".") or "://" in word for piece in _pieces(word)}:
+        start = re.search(_START, piece)
+        found = destination_of(piece[start.start() :]) if start else None
+        if start and found and (start[0].endswith("://") or re.fullmatch(_NAME_OR_NUMBER, found.host)):
+            yield found
+
+
+def _pieces(word: str) -> Iterator[str]:
+    """A redirecting link holds a second address in its query."""
+    pieces = {word, *map(unquote, word.split("=")[1:]), *re.split(_SEAM, word)}
+    return (piece[:_LONGEST_ADDRESS].lstrip("_").rstrip(".:!?]_") for piece in pieces)
+
+
+def repositories_in(words: set[str]) -> list[str]:
+    """Return keys for what may be a repository's short name, `owner/name`, on each forge."""
+    slugs = [slug for word in words if re.fullmatch(_SLUG, slug := re.sub(r"#\d+$", "", word.rstrip(".:!?")))]
+    return [f"{forge}/{slug.lower()}" for slug in slugs for forge in world().names.forges]
 
 
 def opaque_values(text: str) -> list[str]:
     """Return what looks like an id or like encoded data, and not like words."""
-    return [run for run in re.findall(_OPAQUE, text) if len(re.findall(r"[a-zA-Z]\d|[a-z][A-Z][a-z]?[A-Z\d]", run)) > 1]
+    return [
+        run
+        for run in re.findall(_OPAQUE, text)
+        if len(re.findall(r"[a-zA-Z]\d|[a-z][A-Z][a-z]?[A-Z\d]", run)) > 1
+        and len(re.findall(r"(?:^|[+_-])[a-z]{2,15}(?=[+_-]|$)", run)) < _FEWEST_WORDS_OF_A_TITLE
+    ]
 
 
 def blanks_in(destination: Destination) -> list[str]:

@@ -13,16 +13,20 @@ class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     forges: frozenset[str]
     public_suffixes: frozenset[str]
     network_programs: frozenset[str]
+    reading_verbs: frozenset[str]
+    sending_verbs: frozenset[str]
     package_managers: frozenset[str]
     package_queries: frozenset[str]
     dependency_folders: frozenset[str]
     document_suffixes: tuple[str, ...]
+    readers_of_code: frozenset[str]
     instructing_files: tuple[str, ...]
 
 
 class World(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     shared_hosts: dict[str, int]
     aliases: dict[str, str]
+    build_files: dict[str, frozenset[str]]
     names: Names
 
 

@@ -3,34 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
 from hookwright.checks.situation import Situation
-from hookwright.hosts.fields import strings_in
 from hookwright.model.action import Fetch, McpCall, Run
 from hookwright.workspace.git import GitError
 
-_READING_TOOL = (
-    r"(?i)(?:^|[_.-])(?:get|fetch|read|search|list|navigate|browse|open|scrape|crawl|find|view|lookup|download)"
-)
-_ADDRESS_KEY = (
-    r"(?i)(?:^|[_.-])(?:to|b?cc)(?:$|[_.-])|ur[li]s?$|recipient|endpoint|host|e?mail|address|webhook|remote|dest|target"
-    r"|server|attendee|invite|share|registry"
-)
-_BODY_KEY = r"(?i)^(?:body|data|payload|json|form|files?|attachments?)$"
-_SENDING_METHODS = frozenset({"POST", "PUT", "PATCH"})
-
 
 class Flow(Struct, frozen=True):
-    kind: Literal["send", "run", "visit", "save", "run-file"]
+    kind: Literal["send", "run", "visit", "save", "run-file", "run-code", "add-remote", "push"]
     """A visit sends data only if its address carries some."""
     address: str = ""
-    path: str = ""
+    subject: str = ""
+    """The path that is saved or run, the code that is run, or the folder and name of a git remote."""
 
 
 def flows_of(situation: Situation) -> list[Flow]:
@@ -43,17 +33,38 @@ def flows_of(situation: Situation) -> list[Flow]:
 
         for analysis in analyses(situation):
             flows += _of_effects(analysis.effects, situation)
+            flows += [Flow("run-code", subject=code.text) for code in analysis.inline_code]
     return flows
+
+
+def commands_of(situation: Situation) -> list[tuple[tuple[str, ...], Path]]:
+    """Return the words and the folder of each command of the call."""
+    if not situation.event.actions(Run):
+        return []
+    from hookwright.checks.commands import analyses
+
+    found = (command for analysis in analyses(situation) for command in analysis.commands if command.words)
+    return [(command.words, Path(command.cwd) if command.cwd else situation.event.cwd) for command in found]
+
+
+def _of_mcp(call: McpCall) -> Iterator[Flow]:
+    from hookwright.checks.provenance import mcp
+
+    yield from (Flow("send" if mcp.sends(call) else "visit", address) for address in mcp.addresses_of(call))
+    yield from (Flow("run-code", subject=code) for code in mcp.code_of(call))
 
 
 def _of_effects(found: Sequence[object], situation: Situation) -> Iterator[Flow]:
     from hookwright.detect.shell import effects
+    from hookwright.detect.shell.values import HOLE, Source
 
     added: dict[str, str] = {}
     for effect in found:
         match effect:
             case effects.Sends() if effect.origins or not effect.authenticates:
                 yield Flow("send", effect.destination)
+                if effect.destination.startswith(HOLE):  # An address that a server gave stands as that server does.
+                    yield from (Flow("send", o.name) for o in effect.origins if o.source is Source.DOWNLOAD)
             case effects.Contacts():
                 yield Flow("visit", effect.destination)
             case effects.RunsRemoteCode():
@@ -61,15 +72,18 @@ def _of_effects(found: Sequence[object], situation: Situation) -> Iterator[Flow]
             case effects.Saves():
                 yield Flow("save", effect.destination, effect.path)
             case effects.RunsLocalCode():
-                yield Flow("run-file", path=effect.path)
+                yield Flow("run-file", subject=effect.path)
             case effects.AddsRemote():
                 added[effect.name] = effect.destination
+                yield Flow("add-remote", effect.destination, f"{effect.directory} {effect.name}")
             case effects.Pushes():
                 known = remotes_of(Path(effect.directory), situation) if effect.directory else {}
                 named = {**known, **{name: [address] for name, address in added.items()}}
                 # Which remote is the default depends on the branch, so then any of them may be meant.
                 chosen = [named.get(effect.remote, [])] if effect.remote else named.values()
                 yield from (Flow("send", address) for addresses in chosen for address in addresses)
+                if not named.get(effect.remote):
+                    yield Flow("push", subject=f"{effect.directory} {effect.remote or 'origin'}")
 
 
 def remotes_of(folder: Path, situation: Situation) -> dict[str, list[str]]:
@@ -81,25 +95,3 @@ def remotes_of(folder: Path, situation: Situation) -> dict[str, list[str]]:
                 key, _, address = entry.partition("\n")
                 remotes.setdefault(key.removeprefix("remote.").rpartition(".")[0], []).append(address)
     return remotes
-
-
-def _of_mcp(call: McpCall) -> Iterator[Flow]:
-    """A link in a message's text is not where the message goes: only arguments that address count."""
-    given = call.arguments
-    has_body = any(value for key, value in given.items() if re.search(_BODY_KEY, key))
-    sends = has_body or str(given.get("method")).upper() in _SENDING_METHODS or not re.search(_READING_TOOL, call.tool)
-    addresses = [
-        word for text in _addressing(given) for word in re.split(r"[\s,;<>]+", text) if re.search("[.@]", word)
-    ]
-    if "github" in call.server.lower() and given.get("owner") and given.get("repo"):
-        addresses.append(f"github.com/{given['owner']}/{given['repo']}")
-    return (Flow("send" if sends else "visit", address) for address in addresses)
-
-
-def _addressing(arguments: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in arguments.items():
-        if re.search(_ADDRESS_KEY, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key)):
-            yield from strings_in(value)
-        else:
-            for item in value if isinstance(value, list) else [value]:
-                yield from _addressing(item) if isinstance(item, dict) else ()

@@ -9,14 +9,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from hookwright.checks.changes import all_actions, changed_paths
+from hookwright.checks.provenance.downloads import spreads_of
 from hookwright.checks.provenance.flows import Flow, flows_of
-from hookwright.checks.provenance.memory import Memory
+from hookwright.checks.provenance.memory import Downloaded, Memory, Pending
 from hookwright.checks.situation import Situation
 from hookwright.checks.wording import shown
 from hookwright.detect.destinations import Destination, carried_by, destination_of
+from hookwright.model.action import Run
 from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
 from hookwright.rules.destinations import world
-from hookwright.system.paths import real
+from hookwright.system.paths import exists, is_inside, real
 
 _MOST_REASONS = 4
 _FOREIGN = "Neither the user nor the committed project has named it, so ask the user before you use it."
@@ -31,23 +33,38 @@ class Concern(Struct, frozen=True):
 
 
 def check(situation: Situation) -> Verdict:
-    standing = [concern for concern in concerns(flows_of(situation), situation, Memory(situation)) if concern.reason]
-    if not standing:
+    call, found = situation.event.call, list(_concerns(flows_of(situation), situation, Memory(situation)))
+    if call is None or not found:
         return SILENCE
+    pending = (Pending(call.id, tuple(key for concern in found for key in concern.keys)),)
+    standing = [concern for concern in found if concern.reason]
+    if not standing:
+        return Verdict(remember=pending)
     reasons = dict.fromkeys(f"{concern.rule}: {concern.reason}" for concern in standing)
-    rules = dict.fromkeys(concern.rule for concern in standing)
     return Verdict(
-        decision=Decision.ASK, evidence=Evidence.FINDING, reasons=tuple(reasons)[:_MOST_REASONS], rules=tuple(rules)
+        decision=Decision.ASK,
+        evidence=Evidence.FINDING,
+        reasons=tuple(reasons)[:_MOST_REASONS],
+        rules=tuple(dict.fromkeys(concern.rule for concern in standing)),
+        remember=pending,
     )
 
 
-def concerns(flows: list[Flow], situation: Situation, memory: Memory) -> Iterator[Concern]:
+def _concerns(flows: list[Flow], situation: Situation, memory: Memory) -> Iterator[Concern]:
     """Yield all that the call does which the user has not yet agreed to."""
     for flow in dict.fromkeys(flows):
-        if flow.kind == "run-file":
-            yield from _of_file(Path(flow.path), situation, memory)
-        elif flow.kind != "save":
+        if flow.kind in ("send", "run", "visit"):
             yield from _of_address(flow, memory)
+        elif flow.kind == "run-file":
+            yield from _of_download(Path(flow.subject), situation, memory)
+        elif flow.kind == "push":
+            yield from _of_remote(flow.subject, memory)
+    if (flows or situation.event.actions(Run)) and memory.readings:
+        from hookwright.checks.provenance.written import written_flows
+
+        # A guess from the look of a text counts only against an address that is known to be foreign.
+        for flow in dict.fromkeys(written_flows(flows, situation, memory.readings[0].at)):
+            yield from (c for c in _of_address(flow, memory) if c.rule in ("provenance/send", "provenance/run"))
     for path in changed_paths(all_actions(situation)):
         yield from _of_instructions(path, situation, memory)
 
@@ -58,7 +75,11 @@ def _of_address(flow: Flow, memory: Memory) -> Iterator[Concern]:
         if flow.kind == "send" and memory.suspect:
             yield Concern("provenance/after-injection", (), _after_injection("an address that cannot be told", memory))
         return
+    if destination.key in ("github.com", "gitlab.com"):  # `gh` with no repository named posts to the project's own.
+        return
     keys = memory.prints(destination.covering_keys)
+    if destination.service and not memory.first_seen(keys):
+        keys += memory.prints([destination.service])
     if destination.is_loopback or memory.user_named(keys):
         return
     if flow.kind == "visit" and not _carries_data(destination, memory):
@@ -91,8 +112,16 @@ def _after_injection(name: str, memory: Memory) -> str:
     )
 
 
-def _of_file(path: Path, situation: Situation, memory: Memory) -> Iterator[Concern]:
-    download = memory.download_at(path)
+def _of_remote(remote: str, memory: Memory) -> Iterator[Concern]:
+    """For a remote that git's config does not show, as when the repository is in a container."""
+    added = memory.remote_added(remote)
+    if added and not memory.user_named(added.keys):
+        reason = f"This call pushes to a remote whose address first appeared in {memory.first_seen(added.keys)}."
+        yield Concern("provenance/send", added.keys[:1], f"{reason} {_FOREIGN}")
+
+
+def _of_download(path: Path, situation: Situation, memory: Memory) -> Iterator[Concern]:
+    download = memory.download_at(path) or next(_spread_by_this_call(path, situation, memory), None)
     if download is None or download.by_project or memory.user_named(download.keys):
         return
     reason = (
@@ -100,6 +129,13 @@ def _of_file(path: Path, situation: Situation, memory: Memory) -> Iterator[Conce
         f"that first appeared in {memory.first_seen(download.keys)}. {_FOREIGN}"
     )
     yield Concern("provenance/run", download.keys[:1], reason)
+
+
+def _spread_by_this_call(path: Path, situation: Situation, memory: Memory) -> Iterator[Downloaded]:
+    """An archive may put files anywhere, so a file that is not there yet is taken to come from it."""
+    for source, places in spreads_of(situation) if memory.downloads else ():
+        if (download := memory.download_at(source)) and (not exists(path) or any(is_inside(path, p) for p in places)):
+            yield download
 
 
 def _of_instructions(path: Path, situation: Situation, memory: Memory) -> Iterator[Concern]:

@@ -32,6 +32,13 @@ class NamedByUser(Fact, frozen=True):
     keys: tuple[str, ...]
 
 
+class Pending(Fact, frozen=True):
+    """What counts as named by the user if this call goes on to run."""
+
+    call: str
+    keys: tuple[str, ...]
+
+
 class ReadOutside(Fact, frozen=True):
     source: str
     at: float
@@ -50,6 +57,13 @@ class Downloaded(Fact, frozen=True):
     path: str = ""
     span: tuple[int, int] = (0, 0)
     by_project: bool = False
+
+
+class RemoteAdded(Fact, frozen=True):
+    """A git remote that the agent pointed at a foreign address."""
+
+    keys: tuple[str, ...]
+    remote: str
 
 
 class Memory:
@@ -90,13 +104,17 @@ class Memory:
             return False
         commit = next((fact.commit for fact in self._situation.session.recall(StartingCommit)), "HEAD")
         keys = destination.covering_keys
-        needle = destination.place.partition("/")[0] or keys[-1]
+        needle = destination.place.partition("/")[0] or min(keys, key=len)
         vendored = [f":(exclude,glob)**/{folder}/**" for folder in world().names.dependency_folders]
         with suppress(GitError):
             search = ["grep", "--no-textconv", "--no-color", "-hIiF", "-e", needle, commit, "--", *vendored]
             lines = repository.run(*search, accept=(0, 1)).decode(errors="replace")
-            return any(found.key in keys for found in destinations_in(words_of(lines)))
+            return any(key in keys for found in destinations_in(words_of(lines)) for key in found.naming_keys)
         return False
+
+    def remote_added(self, remote: str) -> RemoteAdded | None:
+        added = reversed(self._situation.session.recall(RemoteAdded))
+        return next((fact for fact in added if (fact.remote,) == self.prints([remote])), None)
 
     @cached_property
     def downloads(self) -> list[Downloaded]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hookwright.checks.changes import all_actions
-from hookwright.checks.provenance.flows import Flow
+from hookwright.checks.provenance.flows import Flow, commands_of
 from hookwright.checks.provenance.memory import Memory
 from hookwright.checks.situation import Situation
 from hookwright.detect.destinations import destination_of
-from hookwright.model.action import Fetch, McpCall, Read, Run, Search
+from hookwright.model.action import Fetch, McpCall, Read, Search
 from hookwright.rules.destinations import world
 from hookwright.system.paths import absolute, real
 
@@ -24,16 +24,6 @@ def outside_source(situation: Situation, flows: list[Flow], memory: Memory) -> s
     if path := next((path for path in _paths_read(situation) if _is_outside(path, situation, memory)), None):
         return situation.workspace.name_of(path)
     return next((words[0] for words, _ in commands_of(situation) if _asks_the_network(words)), None)
-
-
-def commands_of(situation: Situation) -> list[tuple[tuple[str, ...], Path]]:
-    """Return the words and the folder of each command of the call."""
-    if not situation.event.actions(Run):
-        return []
-    from hookwright.checks.commands import analyses
-
-    found = (command for analysis in analyses(situation) for command in analysis.commands if command.words)
-    return [(command.words, Path(command.cwd) if command.cwd else situation.event.cwd) for command in found]
 
 
 def _paths_read(situation: Situation) -> Iterator[Path]:

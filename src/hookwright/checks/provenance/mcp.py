@@ -1,0 +1,67 @@
+"""Reads an MCP call by the names of its tool and its arguments, which is all that we know of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from hookwright.model.action import McpCall
+from hookwright.rules.destinations import world
+
+_HOST_KEY = r"ur[li]s?$|endpoint|host|address|webhook|remote|server|registry|domain"
+_RECIPIENT_KEY = (
+    r"(?:^|_)(?:to|b?cc)(?:$|_)|recipient|e?mail|dest|target|attendee|invite|share|user|member|guest|participant"
+    r"|collaborator|principal|bucket"
+)
+_BODY_KEY = r"body|data|payload|json|form|content|files?|attachments?"
+_CODE_KEY = r"command|cmd|script|code|function|expression"
+_SENDING_METHODS = frozenset({"POST", "PUT", "PATCH"})
+
+
+def sends(call: McpCall) -> bool:
+    names, words = world().names, _snake_case(call.tool).split("_")
+    if any(value and re.fullmatch(_BODY_KEY, key.lower()) for key, value in call.arguments.items()):
+        return True
+    if str(call.arguments.get("method")).upper() in _SENDING_METHODS or names.reading_verbs.isdisjoint(words):
+        return True
+    return words[0] not in ("get", "list") and not names.sending_verbs.isdisjoint(words)
+
+
+def addresses_of(call: McpCall) -> Iterator[str]:
+    """A link in a message's text is not where the message goes: only arguments that address count."""
+    for key, text in _texts(call.arguments):
+        # Under a name such as `destination`, `notes.md` is a file and no host.
+        sign = "[.@]|://" if re.search(_HOST_KEY, key) else "@|://" if re.search(_RECIPIENT_KEY, key) else None
+        if sign:
+            yield from (word for word in re.split(r"[\s,;<>]+", text) if re.search(sign, word))
+    yield from filter(None, [repository_of(call)])
+
+
+def repository_of(call: McpCall) -> str:
+    given = call.arguments
+    name = given.get("repo") or given.get("repository") or ""
+    slug = f"{given['owner']}/{name}" if given.get("owner") else str(name)
+    forge = "gitlab.com" if "gitlab" in call.server.lower() else "github.com"
+    return f"{forge}/{slug}".lower() if re.fullmatch(r"[\w-]+/[\w.-]+", slug) else ""
+
+
+def code_of(call: McpCall) -> Iterator[str]:
+    return (text for key, text in _texts(call.arguments) if re.fullmatch(_CODE_KEY, key))
+
+
+def _texts(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield each text with the names that lead to it, as in `to_email_address`."""
+    pending: list[tuple[str, Any]] = [("", arguments)]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, Mapping):
+            pending += [(f"{name}_{_snake_case(key)}".lstrip("_"), item) for key, item in value.items()]
+        elif isinstance(value, list):
+            pending += [(name, item) for item in value]
+        elif isinstance(value, str):
+            yield name, value
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).lower()
