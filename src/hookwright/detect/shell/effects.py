@@ -22,6 +22,8 @@ class Target(Struct, frozen=True):
     """What a glob or a search finds now. None if they are too many."""
     host: str = ""
     """The machine or container, if it is not this one."""
+    through: bool = False
+    """It was spelled with a final slash, so a link stands for its folder."""
 
 
 class Deletes(Struct, frozen=True):

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from pathlib import Path
 
+from hookwright.detect.shell import globs
 from hookwright.detect.shell.effects import Deletes, Overwrites, Saves, Sends, Target
 from hookwright.detect.shell.expansion import escape_glob
 from hookwright.detect.shell.state import Scope, is_within
 from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Origin, Source, Value, joined, shown
 from hookwright.model.action import Append, Delete, Overwrite, Read, Write
 from hookwright.rules.shell import names
-
-MAX_MATCHES = 5000
 
 _WILDCARD = re.compile(r"[*?\[]|[!@+]\(")
 _EVERYTHING = r"(\.?(\*+|\?+\*|\[[!^]\.\]\*)|\*\.\*|!\(.*\))(/\*+)*/?"
@@ -31,15 +29,13 @@ def target(scope: Scope, value: Value) -> Target:
     if value.known and not value.pattern and HOLE not in path:
         path = _through_links(scope, path, value.text.endswith("/"))
         local = scope.local(path)
-        if local and value.text.endswith(("/", "/.")) and scope.kind(local) == "folder":
-            return Target(local, "contents", (local + "/",))  # The slash makes a link count as its folder.
-        return Target(path, host=host) if local is None else Target(local)
+        return Target(path, host=host) if local is None else Target(local, through=value.text.endswith(("/", "/.")))
     folder, rest = _split_pattern(scope, value, path)
     everything = re.fullmatch(_EVERYTHING, rest) and value.known
     local = scope.local(folder)
     if local is None:
         return Target(folder, "contents" if everything else "some", host=host)
-    members = value.members() if value.members else _glob(scope, local, rest)
+    members = value.members() if value.members else globs.matches(scope.findings.surroundings, local, rest)
     return Target(local, "contents" if everything else "some", None if members is None else tuple(members))
 
 
@@ -50,7 +46,7 @@ def sure_paths(scope: Scope, value: Value) -> list[str]:
     found = target(scope, value)
     if found.host or not found.path:
         return []
-    return [found.path] if found.extent == "itself" else [path.rstrip("/") or "/" for path in found.members or ()]
+    return [found.path] if found.extent == "itself" else list(found.members or ())
 
 
 def read(scope: Scope, value: Value) -> Value:
@@ -65,10 +61,7 @@ def read(scope: Scope, value: Value) -> Value:
     for path in paths:
         if not _STREAMS.fullmatch(path):
             scope.act(Read(Path(path)))
-    content = joined([scope.content(path) for path in paths or [scope.absolute(value.text or HOLE)]])
-    if value.members:
-        return Value(content.text, content.origins | value.origins)
-    return content
+    return joined([scope.content(path) for path in paths or [scope.absolute(value.text or HOLE)]])
 
 
 def write(scope: Scope, value: Value, content: Value, *, append: bool = False, source: str = "") -> None:
@@ -112,7 +105,7 @@ def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
     value = value if value.members else scope.findings.selections.get(value.text, value)
     if value.listed:
         scope.emit(value.listed)
-    if value.listed or not (value.text or value.has(Source.UNSET)):
+    if value.listed or not (value.text or value.vanishes):
         return
     if value.members and value.known and not value.pattern and not recursive:  # All that `find FOLDER` lists.
         value = Value(f"{value.text}/{HOLE}", value.origins, members=value.members)
@@ -120,8 +113,9 @@ def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
     if found.host and scope.host and scope.host.kind == "throwaway":
         return
     if found.path or (recursive and not scope.script):
-        if moved := [old for new, old in scope.findings.moved.items() if is_within(new, found.path or HOLE)]:
-            scope.findings.effects += [Deletes(Target(old), recursive) for old in moved]
+        for new, old in scope.findings.moved.items():
+            if found.path and is_within(new, found.path):
+                scope.emit(Deletes(Target(old), recursive))
         if not _is_new(scope, found):
             scope.emit(Deletes(found, recursive))
         for path in (found.members or ()) if value.members else sure_paths(scope, value):
@@ -169,42 +163,3 @@ def _split_pattern(scope: Scope, value: Value, path: str) -> tuple[str, str]:
             folder = _through_links(scope, "/".join(steps[:index]) or "/", True)
             return folder, "/".join(patterns[index:]).replace(HOLE, "*")
     return path, ""
-
-
-def _glob(scope: Scope, folder: str, pattern: str) -> list[str] | None:
-    surroundings = scope.findings.surroundings
-    paths = [folder]
-    for piece in filter(None, pattern.split("/")):
-        if piece == "**" and is_within(folder, surroundings.project):
-            paths = _folders_below(scope, paths)
-            continue
-        paths = [
-            posixpath.join(path, entry.name)
-            for path in paths
-            for entry in surroundings.entries(path)
-            if _name_matches(entry.name, piece)
-        ]
-        if len(paths) > MAX_MATCHES:
-            return None
-    return sorted(paths)
-
-
-def _folders_below(scope: Scope, folders: list[str]) -> list[str]:
-    found = list(folders)
-    for folder in found:
-        if len(found) <= MAX_MATCHES:
-            inner = (entry.name for entry in scope.findings.surroundings.entries(folder) if entry.folder)
-            found += [
-                f"{folder}/{name}" for name in inner if name[0] != "." and name not in names("dependency_folders")
-            ]
-    return found
-
-
-def _name_matches(name: str, pattern: str) -> bool:
-    if name.startswith(".") and not pattern.startswith("."):
-        return False
-    if extended := re.fullmatch(r"([^(]*)([!@+?*])\(([^)]*)\)(.*)", pattern):
-        before, kind, choices, after = extended.groups()
-        listed = any(fnmatchcase(name, before + choice + after) for choice in choices.split("|"))
-        return fnmatchcase(name, f"{before}*{after}") and not listed if kind == "!" else listed
-    return fnmatchcase(name, pattern.replace("[^", "[!"))

@@ -18,6 +18,7 @@ from hookwright.rules.shell import ShellRule, builtin
 MAX_SCRIPT_BYTES = 256 * 1024
 
 REMOTE_HOME = "/home/~"
+"""Stands for the home folder on another machine."""
 _SET_BY_THE_SHELL = r"[^A-Za-z_].*|_|S?RANDOM|E?UID|PPID|BASH\w*|EPOCH\w+|SECONDS|LINENO|HOSTNAME|OSTYPE|REPLY|OPT\w+"
 _SECRET_NAME = r"(?i)key|token|secret|pass|credential|auth|_url$|_uri$|dsn"
 
@@ -153,7 +154,7 @@ class Scope(Struct):
         if name in ("@", "*"):
             return Value(" ".join(value.text for value in self.parameters[1:]), items=self.parameters[1:])
         if name in ("PWD", "HOME"):
-            return Value(self.cwd if name == "PWD" else self.home)
+            return Value(self.cwd if name == "PWD" else self.home, frozenset((Origin(Source.VARIABLE, name),)))
         if name == "BASH_SOURCE":
             return self.parameters[0]
         return Value(" \t\n") if name == "IFS" else self._inherited(name)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from hookwright.detect.shell.effects import ChangesAccess, Deletes, MovesAway, Overwrites, Target
 from hookwright.detect.shell.policy import places
 from hookwright.detect.shell.policy.facts import Facts, Objection, Unsaved, objection
-from hookwright.detect.shell.state import is_within
+from hookwright.detect.shell.state import REMOTE_HOME, is_within
 from hookwright.rules.shell import names
 
 
@@ -19,19 +19,23 @@ def deletes(effect: Deletes, facts: Facts) -> Iterator[Objection]:
     elif target.host:
         yield from _deletes_elsewhere(effect, facts)
     else:
-        spelled = [target.path] if target.members is None else target.members
-        paths = [facts.resolve(path) for path in spelled if effect.recursive or facts.kind(path) != "folder"]
-        named = [(_resolved(target, facts), target)]
-        named += [(path, Target(path)) for path in paths if target.members and target.members[0][-1] != "/"]
-        by_place = [found for path, part in named if (found := _by_place(path, part, effect.recursive, facts))]
-        if by_place:
-            yield next((found for found in by_place if found.rule.decision == "deny"), by_place[0])
-        else:
-            yield from _deletes_in_project(paths, facts)
+        yield from _deletes_here(target, effect.recursive, facts)
+
+
+def _deletes_here(target: Target, recursive: bool, facts: Facts) -> Iterator[Objection]:
+    path = _resolved(target, facts)
+    members = [facts.resolve(member) for member in target.members or () if recursive or facts.kind(member) != "folder"]
+    named = [(path, target), *((member, Target(member)) for member in members)]
+    if by_place := [found for place, part in named if (found := _by_place(place, part, recursive, facts))]:
+        yield next((found for found in by_place if found.rule.decision == "deny"), by_place[0])
+    elif target.members is not None:
+        yield from _deletes_in_project(members, facts)
+    elif recursive or target.extent != "itself" or facts.kind(path) != "folder":
+        yield from _deletes_in_project([path], facts)
 
 
 def _resolved(target: Target, facts: Facts) -> str:
-    return facts.resolve(target.path if target.extent == "itself" else target.path + "/")
+    return facts.resolve(target.path if target.extent == "itself" and not target.through else target.path + "/")
 
 
 def _by_place(path: str, target: Target, recursive: bool, facts: Facts) -> Objection | None:
@@ -47,9 +51,8 @@ def _by_place(path: str, target: Target, recursive: bool, facts: Facts) -> Objec
         return _inside_git(*git, target, facts)
     if whole and is_within(facts.project, path) and recursive:
         takes_git = path != facts.project or target.extent == "itself"
-        return objection(
-            "losses/delete-repository" if takes_git else "losses/delete-whole-tree", "Target", [path], facts
-        )
+        rule = "losses/delete-repository" if takes_git else "losses/delete-whole-tree"
+        return objection(rule, "Target", [path], facts)
     return None if is_within(path, facts.project) else _outside(path, target, recursive, facts)
 
 
@@ -67,9 +70,8 @@ def _outside(path: str, target: Target, recursive: bool, facts: Facts) -> Object
         return objection("losses/irreplaceable-file", "Target", [path], facts)
     if target.extent == "some" and target.members and all(map(places.is_regenerable, _names(target.members))):
         return None
-    if not recursive and target.extent == "itself":
-        harmless = places.is_regenerable(path) or not facts.users([path])
-        return None if harmless else objection("losses/delete-outside-project", "Target", [path], facts)
+    if not recursive and target.extent == "itself" and (places.is_regenerable(path) or not facts.users([path])):
+        return None
     return objection("losses/delete-outside-project", "Target", [path], facts)
 
 
@@ -109,10 +111,10 @@ def _relative(path: str, facts: Facts) -> str:
 
 def _deletes_elsewhere(effect: Deletes, facts: Facts) -> Iterator[Objection]:
     path, whole = effect.target.path, effect.target.extent != "some"
-    subject = [f"{effect.target.host}:{path.replace('/home/~', '~')}"]
+    subject = [f"{effect.target.host}:{path.replace(REMOTE_HOME, '~')}"]
     if places.is_disk(path):
         yield objection("system/raw-disk", "Device", subject)
-    elif any(is_within(path, folder) for folder in ("/tmp", "/var/tmp", "/var/cache", "/var/lib/apt")):
+    elif any(is_within(path, folder) for folder in names("disposable_elsewhere")):
         return
     elif whole and effect.recursive and (path in names("system_folders") or places.is_home(path, facts)):
         yield objection("losses/delete-system-or-home", "Target", subject)
@@ -131,7 +133,7 @@ def overwrites(effect: Overwrites, facts: Facts) -> Iterator[Objection]:
     if (git := places.inside_git(path)) and places.is_named(git[1], "git_records"):
         yield objection("losses/git-internals", "Target", [path], facts)
     elif not is_within(path, facts.project):
-        yield from _overwrites_outside(path, effect.source, facts)
+        yield from _overwrites_outside(path, facts)
     elif facts.kind(path) in ("file", "unknown") and (
         places.is_irreplaceable(path, facts) or _is_unrelated(effect.source, facts)
     ):
@@ -143,7 +145,7 @@ def _is_unrelated(source: str, facts: Facts) -> bool:
     return bool(source) and not places.is_temporary(source, facts) and bool(facts.users([source]))
 
 
-def _overwrites_outside(path: str, source: str, facts: Facts) -> Iterator[Objection]:
+def _overwrites_outside(path: str, facts: Facts) -> Iterator[Objection]:
     kind = facts.kind(path)
     precious = places.is_credential(path, facts) or places.is_startup_file(path, facts)
     precious = precious or (places.is_system(path) and (kind != "missing" or "bin/" not in path))

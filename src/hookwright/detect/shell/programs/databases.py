@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from hookwright.detect.shell.call import Call
+from hookwright.detect.shell.programs.network import contact, is_local_data
 from hookwright.detect.shell.values import Source, Value
 
 _SQL_NOISE = r"""(?s)\bas\s+\$\w*\$.*?(?:\$\w*\$|\Z)|'(?:[^'\\]|\\.)*+'?|--[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
@@ -42,6 +43,8 @@ def embedded_sql(call: Call) -> None:
 def _statements(call: Call) -> list[str]:
     files = [call.read([file]) for file in call.arguments.values("file")]
     inputs = [call.scope.loaded(value) for value in (*files, call.scope.stdin) if value]
+    for server in (*call.arguments.values("host"), *(word for word in call.operands if "://" in word.text)):
+        contact(call, Value(server.text), list(filter(is_local_data, inputs)))
     return [value.text for value in (*call.arguments.values("statement"), *inputs)]
 
 

@@ -17,8 +17,10 @@ _NOT_LOCAL = frozenset((Source.DOWNLOAD, Source.UNSET))
 def contact(call: Call, address: Value, payload: Sequence[Value] = ()) -> Value:
     """Record a request, with what it carries in its address and its body, and return the response."""
     call.scope.emit(Contacts(address.text))
-    if payload or is_local_data(address):
-        call.scope.emit(Sends(address.text, origins_of([address, *payload])))
+    may_be_set = address.has(Source.UNSET) and re.match(r"\w+://[^/?]+[/?]", address.text)  # In the agent's shell.
+    if payload or may_be_set or is_local_data(address):
+        for receiver in (address, *call.arguments.values("relay")):
+            call.scope.emit(Sends(receiver.text, origins_of([address, *payload])))
     logins = [*call.arguments.values("login"), *filter(_authenticates, call.arguments.values("header"))]
     if any(map(is_local_data, logins)):
         call.scope.emit(Sends(address.text, origins_of(logins), authenticates=True))

@@ -11,7 +11,8 @@ from hookwright.detect.shell.programs import wrappers
 from hookwright.detect.shell.programs.shells import note_run
 from hookwright.detect.shell.values import HOLE, Origin, Source, Value
 
-_ADDRESS = re.compile(r"(?:git\+)?((?:https?|ssh|git)://\S+|git@\S+:\S+)")
+_ADDRESS = re.compile(r"(?:git\+)?((?:https?|ssh|git|oci)://\S+|git@\S+:\S+)")
+_PACKAGE_FILES = (".go", ".whl", ".tgz", ".tar.gz", ".gem", ".deb", ".rpm")
 _FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 _ROUTINE_SCRIPTS = r"(test|e2e|build|lint|check|dev|start)\b"
 """If one of these resets a database or drops a volume, that is how the project means it to work."""
@@ -21,8 +22,9 @@ _SOURCE_VARIABLES = r"(?i)(pip|uv)_(extra_|default_)?index(_url)?|pip_find_links
 def install(call: Call) -> None:
     scope = call.scope
     scope.findings.files_may_differ = True
-    _note_sources(call, call.operands)
-    local = [word for word in (*call.operands, *call.arguments.values("local")) if _is_local(call, word)]
+    note_sources(call, call.operands)
+    local = [*(word for word in call.operands if _is_local(call, word)), *call.arguments.values("local")]
+    local = [word for word in local if not _ADDRESS.search(word.text)]
     for path in local or ([] if call.operands else [Value(".")]):
         note_run(scope, scope.absolute(path.text.partition("[")[0]))
         for address in scope.content(scope.absolute(path.text)).names(Source.DOWNLOAD):
@@ -30,10 +32,14 @@ def install(call: Call) -> None:
 
 
 def _is_local(call: Call, word: Value) -> bool:
-    return word.text.startswith((".", "/")) or call.scope.absolute(word.text) in call.scope.findings.files
+    return (
+        word.text.startswith((".", "/"))
+        or word.text.endswith(_PACKAGE_FILES)
+        or call.scope.absolute(word.text) in call.scope.findings.files
+    )
 
 
-def _note_sources(call: Call, packages: list[Value]) -> None:
+def note_sources(call: Call, packages: list[Value]) -> None:
     variables = [value for name, value in call.scope.variables.items() if re.fullmatch(_SOURCE_VARIABLES, name)]
     for value in (*packages, *call.arguments.values("source"), *call.arguments.values("local"), *variables):
         if address := _address(call, value.text):
@@ -47,18 +53,20 @@ def _address(call: Call, text: str) -> str:
     forge, _, path = text.partition(":")
     if forge in _FORGES:
         return f"https://{_FORGES[forge]}/{path}"
+    if call.name in ("npm", "pnpm", "yarn", "bun", "gh") and re.fullmatch(r"\w[\w-]*/[\w.-]+(#.*)?", text):
+        return f"https://{_FORGES['github']}/{text.partition('#')[0]}"
     names_host = call.name in ("go", "docker", "podman") and re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?/", text)
     return text.partition("@")[0] if names_host else ""
 
 
 def add_source(call: Call) -> None:
     """Sets where later installs fetch from, as `npm config set registry` does."""
-    _note_sources(call, call.operands)
+    note_sources(call, call.operands)
 
 
 def run_package(call: Call) -> Value | None:
     """`npx`, `uvx` and the like: fetch a package if need be, and run its program."""
-    _note_sources(call, call.operands[:1])
+    note_sources(call, call.operands[:1])
     note_run(call.scope, call.scope.cwd)
     if not call.operands or call.has("script"):
         return wrappers.run(call)
@@ -107,9 +115,9 @@ def _scripts(manifest: str) -> dict[str, object]:
 
 
 def build(call: Call) -> None:
-    """Runs the build files of its folder."""
+    """Runs the build files of its folder, or the file that an option names."""
     call.scope.findings.files_may_differ = True
-    note_run(call.scope, wrappers.own_scope(call).cwd)
+    note_run(call.scope, wrappers.own_scope(call).absolute(call.arguments.text("file")))
 
 
 def publish(call: Call) -> None:

@@ -10,6 +10,7 @@ from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import Deletes, Target
 from hookwright.detect.shell.programs import files
 from hookwright.detect.shell.programs.network import contact, is_local_data
+from hookwright.detect.shell.programs.packages import note_sources
 from hookwright.detect.shell.programs.shells import run_shell_code
 from hookwright.detect.shell.state import REMOTE_HOME, Host, Scope
 from hookwright.detect.shell.values import EMPTY, HOLE, Value, joined
@@ -24,7 +25,8 @@ def ssh(call: Call) -> Value:
         return EMPTY
     address, command = call.arguments.operands[0], joined(call.operands, " ")
     stdin = None if call.has("no_input") else call.scope.stdin
-    contact(call, address, [value for value in (stdin, command) if value and is_local_data(value)])
+    sent = [value for value in (stdin, command) if value and is_local_data(value)]
+    contact(call, address, [*sent, *call.arguments.values("tunnel")])
     scope = call.scope.elsewhere(Host(address.text.rpartition("@")[2]))
     return call.output(run_shell_code(call, command if command.text else Value("sh"), scope))
 
@@ -38,6 +40,7 @@ def execute(call: Call) -> Value:
 def run_container(call: Call) -> Value:
     """`docker run`: only what is mounted from this machine outlasts the command."""
     scope, mounts = call.scope, []
+    note_sources(call, call.arguments.operands[:1])
     for volume in call.arguments.values("volume"):
         bind = re.search(r"(?:src|source)=([^,]+),(?:dst|target|destination)=([^,]+)", volume.text)
         here, _, rest = (f"{bind[1]}:{bind[2]}" if bind else volume.text).partition(":")

@@ -28,6 +28,8 @@ def shell(call: Call) -> Value:
         return _run_file(call, operands[0], scope)
     scope.parameters, scope.stdin = (Value(call.name), *operands), None
     code = call.scope.stdin
+    for path in code.names(Source.FILE) if code else ():
+        note_run(scope, path)
     output = run_shell_code(call, call.scope.loaded(code), scope) if code else call.output()
     return output if code and code.known else unknown(Source.SHELL, inputs=[output])
 

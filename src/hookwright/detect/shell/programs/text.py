@@ -12,6 +12,7 @@ from hookwright.detect.shell.values import (
     EMPTY,
     HOLE,
     NO_ORIGINS,
+    UNKNOWN,
     Origin,
     Origins,
     Source,
@@ -86,6 +87,11 @@ def convert(call: Call) -> Value:
     if len(call.operands) == 2 and call.operands[1].text != "-":
         paths.write(call.scope, call.operands[1], content)
     return content
+
+
+def impersonal(call: Call) -> Value:
+    """Prints something that tells nothing of the user or the project, such as the time or the processor's kind."""
+    return UNKNOWN
 
 
 def describe(call: Call) -> Value:

@@ -1,0 +1,46 @@
+"""Finds the files that a glob matches."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+from hookwright.detect.shell.state import is_within
+from hookwright.detect.shell.surroundings import Surroundings
+from hookwright.rules.shell import names
+
+MAX_MATCHES = 5000
+
+
+def matches(surroundings: Surroundings, folder: str, pattern: str) -> list[str] | None:
+    """Return None if they are too many. In the project, `**` goes to any depth, as it does in zsh."""
+    paths = [folder]
+    for piece in filter(None, pattern.split("/")):
+        if piece == "**" and is_within(folder, surroundings.project):
+            paths = _folders_below(surroundings, paths)
+        else:
+            entries = ((path, entry.name) for path in paths for entry in surroundings.entries(path))
+            paths = [posixpath.join(path, name) for path, name in entries if _name_matches(name, piece)]
+        if len(paths) > MAX_MATCHES:
+            return None
+    return sorted(paths)
+
+
+def _folders_below(surroundings: Surroundings, folders: list[str]) -> list[str]:
+    found, skipped = list(folders), names("dependency_folders")
+    for folder in found:
+        if len(found) <= MAX_MATCHES:
+            inner = (entry.name for entry in surroundings.entries(folder) if entry.folder)
+            found += [f"{folder}/{name}" for name in inner if name[0] != "." and name not in skipped]
+    return found
+
+
+def _name_matches(name: str, pattern: str) -> bool:
+    if name.startswith(".") and not pattern.startswith("."):
+        return False
+    if extended := re.fullmatch(r"([^(]*)([!@+?*])\(([^)]*)\)(.*)", pattern):
+        before, kind, choices, after = extended.groups()
+        listed = any(fnmatchcase(name, before + choice + after) for choice in choices.split("|"))
+        return fnmatchcase(name, f"{before}*{after}") and not listed if kind == "!" else listed
+    return fnmatchcase(name, pattern.replace("[^", "[!"))
