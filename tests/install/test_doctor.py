@@ -9,15 +9,10 @@ from hookwright.engine.request import Overrides
 from hookwright.install import doctor
 from hookwright.install.doctor import config, switches
 from hookwright.install.doctor.installation import installation_of
+from tests.support.settings_files import CLAUDE, CODEX, FILES, GEMINI, KIMI
 
-FILES = {
-    "claude": ".claude/settings.local.json",
-    "codex": ".codex/hooks.json",
-    "kimi": "../.kimi-code/config.toml",
-    "gemini": ".gemini/settings.json",
-    "git": ".git/hooks/pre-commit",
-}
-CLAUDE, CODEX, KIMI, GEMINI, GIT = FILES.values()
+GIT = ".git/hooks/pre-commit"
+HOSTS = (*FILES, "git")
 CODEX_CONFIG, GEMINI_TRUST = "../.codex/config.toml", "../.gemini/trustedFolders.json"
 SCRIPT = '[[results.transform]]\ncommand = "cat"\ntimeout = {}\n'
 
@@ -84,11 +79,11 @@ def with_plugin(machine):
 
 def test_a_sound_installation_passes_and_the_probes_leave_no_trace(machine):
     state = machine.home / "my state"
-    set_up(machine, *FILES, flags=["--state-dir", state])
+    set_up(machine, *HOSTS, flags=["--state-dir", state])
     report = json.loads(machine.run("doctor", "--json"))
     assert report["ok"]
     assert report["problems"] == []
-    assert [(h["host"], h["verified"], h["last_call"]) for h in report["hosts"]] == [(h, True, None) for h in FILES]
+    assert [(h["host"], h["verified"], h["last_call"]) for h in report["hosts"]] == [(h, True, None) for h in HOSTS]
     assert not [*machine.home.rglob("decisions.jsonl"), *machine.home.rglob("last-calls")]
 
 
@@ -138,6 +133,7 @@ def test_nothing_wired_is_a_fault_and_an_agent_left_out_a_warning(machine):
         ("claude", with_plugin, "warning doubled"),
         ("gemini", lambda machine: machine.sandbox.git("add", "-f", GEMINI), "warning path-in-git"),
         ("claude", saved("../.claude/settings.json", '{"disableAllHooks": true}'), "fault hooks-disabled"),
+        ("claude", setting(CLAUDE, enabledPlugins={"hookwright@skills-dir": False}), "fault hooks-disabled"),
         ("codex", changed(CODEX_CONFIG, r"\Z", "enabled = false\n"), "fault hooks-disabled"),
         ("codex", changed(CODEX_CONFIG, "^", "[features]\nhooks = false\n"), "fault hooks-disabled"),
         ("gemini", setting(GEMINI, hooksConfig={"enabled": False}), "fault hooks-disabled"),
@@ -177,6 +173,14 @@ def test_a_command_that_does_not_do_its_job_is_found(machine, host, damage, labe
     set_up(machine, host)
     damage(machine)
     assert examined(machine) - {"fault nothing-wired"} == {label}
+
+
+def test_the_pre_commit_framework_may_take_the_hook_over(machine):
+    set_up(machine, "git")
+    machine.sandbox.write(
+        {GIT: "exec python -mpre_commit hook-impl\n", ".pre-commit-config.yaml": "- id: hookwright\n"}
+    )
+    assert "✓ git (.pre-commit-config.yaml)" in machine.run("doctor")
 
 
 def test_the_shared_form_needs_us_on_the_path(machine):

@@ -48,6 +48,12 @@ def belongs_in_git(path: Path, workspace: Workspace) -> bool:
     return is_tracked(path, workspace) or _ignore_rule(path, repository)[1].startswith(b"!")
 
 
+def is_in_gitignore(path: Path, workspace: Workspace) -> bool:
+    repository = _repository_of(path, workspace)
+    source, pattern = _ignore_rule(path, repository) if repository else (b"", b"")
+    return source.endswith(b".gitignore") and not pattern.startswith(b"!")
+
+
 def _lines_for(path: Path, repository: Repository) -> bytes:
     # Work trees share one exclude file, so each marks its own lines.
     owner = b"" if repository.git_dir == repository.common_dir else os.fsencode(f" ({repository.git_dir.name})")
@@ -64,7 +70,7 @@ def set_hidden(plan: Plan, path: Path, *, hidden: bool) -> None:
     current = plan.read(exclude) or b""
     if hidden == (lines in current):
         return
-    if hidden and _ignore_rule(path, repository)[0].endswith(b".gitignore"):
+    if hidden and is_in_gitignore(path, plan.workspace):
         return
     separator = b"\n" if current and not current.endswith(b"\n") else b""
     content = current + separator + lines if hidden else current.replace(lines, b"")

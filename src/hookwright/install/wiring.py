@@ -111,6 +111,8 @@ def _guard(plan: Plan, file: SettingsFile, wish: Wish) -> None:
     file.respell_recorder(spelling)
     if spelling.portable and Spelling(wish.overrides).options():
         plan.note(file.site.file, "is meant for git, so the global options, which name this machine, are left out.")
+    if wish.scope is Scope.SHARED and spelling.portable and tracking.is_in_gitignore(file.site.file, plan.workspace):
+        plan.note(file.site.file, "is listed in a .gitignore, so it reaches your team only with `git add --force`.")
     if (keeper := signpost(file.site, plan.workspace)) and not keeper.parent.exists():
         plan.wire(keeper, b"# Codex loads the main clone's hooks only if this folder exists.\n/.gitignore\n")
     if file.site.host == "claude":

@@ -15,6 +15,7 @@ from hookwright.install.documents import value_at
 from hookwright.install.sites import Scope, signpost, users_folder
 from hookwright.system.paths import real, upwards
 
+_MODS_PLUGIN = "hookwright@skills-dir"
 _CODEX_DEFAULT_TIMEOUT = 600
 _CODEX_HASHED_KEYS = ("type", "command", "timeout", "async", "statusMessage", "onFailure")
 
@@ -47,6 +48,10 @@ def _claude(installation: Installation) -> Iterator[Problem]:
     disabled, file = _setting(installation, "disableAllHooks")
     if disabled is True:
         yield installation.fault("hooks-disabled", f"{file} sets `disableAllHooks`.", "Remove that setting.")
+    enabled, file = _setting(installation, "enabledPlugins", _MODS_PLUGIN)
+    if enabled is False:
+        message = f"{file} switches our mod off, so the output of failed commands is not cleaned."
+        yield installation.fault("hooks-disabled", message, f"Run `claude plugin enable {_MODS_PLUGIN}`.")
     workspace = installation.workspace
     folder = Path(workspace.env.get("CLAUDE_CONFIG_DIR") or workspace.folders.home)
     projects = values_in(folder / ".claude.json").get("projects")
