@@ -9,6 +9,8 @@ from hookwright.engine.request import Overrides
 from hookwright.install import doctor
 from hookwright.install.doctor import config, switches
 from hookwright.install.doctor.installation import installation_of
+from hookwright.install.sites import Scope
+from hookwright.install.wiring import Wish, plan_init
 from tests.support.settings_files import CLAUDE, CODEX, FILES, GEMINI, KIMI
 
 GIT = ".git/hooks/pre-commit"
@@ -21,9 +23,10 @@ def here(machine):
     return Invocation(Overrides(), machine.sandbox.env, machine.project)
 
 
-def set_up(machine, *hosts, flags=()):
+def set_up(machine, *hosts, **wish):
     """Wire the hosts, and do what the user must do in them."""
-    machine.run("init", *(word for host in hosts for word in ("--host", host)), *flags)
+    plan, _ = plan_init(Wish(hosts=hosts, **wish), here(machine).workspace)
+    plan.apply()
     project = str(machine.project)
     reviews = [
         f'[hooks.state."{switches.codex_key(wired.site.file, wired)}"]\ntrusted_hash = "{switches.codex_hash(wired)}"\n'
@@ -79,7 +82,7 @@ def with_plugin(machine):
 
 def test_a_sound_installation_passes_and_the_probes_leave_no_trace(machine):
     state = machine.home / "my state"
-    set_up(machine, *HOSTS, flags=["--state-dir", state])
+    set_up(machine, *HOSTS, overrides=Overrides(state_dir=state))
     report = json.loads(machine.run("doctor", "--json"))
     assert report["ok"]
     assert report["problems"] == []
@@ -184,14 +187,14 @@ def test_the_pre_commit_framework_may_take_the_hook_over(machine):
 
 
 def test_the_shared_form_needs_us_on_the_path(machine):
-    set_up(machine, "gemini", flags=["--shared"])
+    set_up(machine, "gemini", scope=Scope.SHARED)
     machine.take_off_path()
     assert examined(machine) == {"fault not-on-path", "fault not-refused"}
 
 
 def test_a_command_that_came_with_the_repository_is_not_run(machine):
     machine.sandbox.git("config", "core.hooksPath", ".githooks")
-    set_up(machine, "gemini", "git", flags=["--shared"])
+    set_up(machine, "gemini", "git", scope=Scope.SHARED)
     changed(GEMINI, "BeforeTool;", "BeforeTool; : > ran;")(machine)
     changed(".githooks/pre-commit", "if command", ": > ../ran; if command")(machine)
     machine.sandbox.git("add", ".")

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +97,7 @@ def words_of(command: str) -> list[str]:
         return command.split()
 
 
+@lru_cache(maxsize=256)
 def role_of(command: str) -> str | None:
     """Return "hook" or "record" for a command of ours, from whichever installation, and None for any other."""
     words = words_of(command) if NAME in command else []
