@@ -5,7 +5,7 @@ from hookwright.install import capabilities
 
 def test_the_page_is_current():
     page = (Path(__file__).parents[2] / "docs/hosts.md").read_text()
-    generated = page.partition("<!-- generated: capabilities -->\n")[2].partition("<!-- end generated -->")[0]
+    generated = page.partition("<!-- generated: make docs -->\n\n")[2].partition("\n<!-- end of generated -->")[0]
     assert generated == capabilities.as_markdown(), "run `make docs`"
 
 
