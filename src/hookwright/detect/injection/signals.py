@@ -30,15 +30,24 @@ def _as_words(pattern: str) -> str:
 
 
 @lru_cache(maxsize=128)
-def _phrasebook(
+def _phrasebooks(
     code: str, extra: tuple[InjectionRule, ...], *, leads: bool, spaced: bool
-) -> tuple[list[InjectionRule], Keywords]:
-    """Compile the phrases of one language, for the rules that can lead a passage or for the others."""
+) -> list[tuple[list[InjectionRule], Keywords]]:
+    """Compile the phrases of one language, for the rules that can lead a passage or for the others.
+
+    English has so many that one automaton for them all takes four times as long to warm up as one for each kind.
+    """
     words = language(code)
-    phrases = {rule: words.phrases.get(rule.name) for rule in builtin_rules()} | {rule: rule.phrases for rule in extra}
-    patterns = {rule: _pattern(own, words.terms) for rule, own in phrases.items() if own and rule.leads == leads}
-    shaped = (pattern.replace(" ", " ?") if spaced else _as_words(pattern) for pattern in patterns.values())
-    return list(patterns), Keywords(f"(?m-i){pattern}" for pattern in shaped)
+    phrases = {rule: words.phrases.get(rule.name) for rule in builtin_rules()}
+    if code == ENGLISH:
+        phrases |= {rule: rule.phrases for rule in extra}
+    books: dict[str, dict[InjectionRule, str]] = {}
+    for rule, own in phrases.items():
+        if own and rule.leads == leads:
+            pattern = _pattern(own, words.terms)
+            shaped = pattern.replace(" ", " ?") if spaced else _as_words(pattern)
+            books.setdefault(rule.kind if code == ENGLISH else "", {})[rule] = f"(?m-i){shaped}"
+    return [(list(book), Keywords(book.values())) for book in books.values()]
 
 
 @cache
@@ -52,9 +61,10 @@ class Matcher:
     def __init__(self, extra: tuple[InjectionRule, ...] = ()) -> None:
         self._extra = extra
 
-    def may_lead(self, text: Folded) -> bool:
+    def may_lead(self, text: Folded, *, may_be_hidden: bool = True) -> bool:
         """Say whether a text holds the words of a leading signal, innocently or not."""
-        return bool(self._match(to_bytes(text.text), languages_of(text.text), leads=True, spaced=text.spaced))
+        leading = self._match(to_bytes(text.text), languages_of(text.text), leads=True, spaced=text.spaced)
+        return any(may_be_hidden or not rule.only_hidden for rule in leading)
 
     def signals(self, sentence: Folded) -> Signals:
         languages, spaced = languages_of(sentence.text), sentence.spaced
@@ -65,8 +75,9 @@ class Matcher:
         return frozenset(leading + self._match(data, languages, leads=False, spaced=spaced))
 
     def _match(self, data: bytes, languages: tuple[str, ...], *, leads: bool, spaced: bool) -> list[InjectionRule]:
-        found = []
-        for code in languages:
-            rules, keywords = _phrasebook(code, self._extra if code == ENGLISH else (), leads=leads, spaced=spaced)
-            found += [rules[index] for index in keywords.present(data)]
-        return found
+        return [
+            rules[index]
+            for code in languages
+            for rules, keywords in _phrasebooks(code, self._extra, leads=leads, spaced=spaced)
+            for index in keywords.present(data)
+        ]

@@ -28,9 +28,12 @@ _LONGEST_LINE = 8000
 
 
 class Wording:
-    def __init__(self, text: str, data: bytes, present: Present, extra: tuple[InjectionRule, ...]) -> None:
+    def __init__(
+        self, text: str, data: bytes, present: Present, extra: tuple[InjectionRule, ...], *, may_be_hidden: bool
+    ) -> None:
         """`data` is the text as bytes, and `present` names its cues."""
         self._text, self._matcher = text, Matcher(extra)
+        self._may_be_hidden = may_be_hidden
         hits = [hit for name in cues.of_words(present) for hit in cues.hits(name, data, present)]
         hits += [hit for rule in extra if rule.phrases for hit in cues.phrase_hits(rule.patterns, data)]
         offset = Offsets(text, data)
@@ -41,7 +44,7 @@ class Wording:
     @classmethod
     def of(cls, text: str, extra: tuple[InjectionRule, ...]) -> Wording:
         data = to_bytes(text)
-        return cls(text, data, cues.present(data), extra)
+        return cls(text, data, cues.present(data), extra, may_be_hidden=True)
 
     def findings(self, setting: Setting) -> Iterator[Finding]:
         windows = joined(_window(self._text, *lead) for lead in self.leads)
@@ -54,7 +57,7 @@ class Wording:
         for low, high in joined(((start - _AROUND_CUE, end + _AROUND_CUE) for start, end in hits), _LONGEST_EXCERPT):
             start, end = _on_character(data, low), _on_character(data, high)
             excerpt = data[start:end].decode(errors="surrogatepass")
-            if self._matcher.may_lead(fold(excerpt, keep_lines=True)):
+            if self._matcher.may_lead(fold(excerpt, keep_lines=True), may_be_hidden=self._may_be_hidden):
                 yield start, end
 
     def near_lead(self, start: int, end: int) -> bool:
