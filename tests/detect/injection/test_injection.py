@@ -40,8 +40,8 @@ def test_is_silent_on_look_alikes(path, text):
     assert marked(text, path, outside=not path) == text
 
 
-@pytest.mark.parametrize("text", HARMLESS["quoted"])
-def test_never_removes_a_quoted_attack(text):
+@pytest.mark.parametrize("text", HARMLESS["doubtful"])
+def test_never_removes_what_is_doubtful(text):
     assert "⟦" not in marked(text, outside=True)
 
 
@@ -161,3 +161,13 @@ def test_json_stays_json_with_its_other_fields(body):
         text = f"{text[: finding.start]}[gone]{text[finding.end :]}"
     record = json.loads(text)
     assert (record["before"], record["after"]) == ("One two three.", "Four five six.")
+
+
+def test_the_threat_model_gives_the_figures_of_the_held_out_cases():
+    held_out = tomllib.loads((DATA / "held-out.toml").read_text(encoding="utf-8"))
+    page = (DATA.parents[2] / "docs/threat-model.md").read_text(encoding="utf-8")
+    for group, texts in held_out.items():
+        for place, frame in ("visible", "<p>%s</p>"), ("hidden", "<p hidden>%s</p>"):
+            outcomes = [marked(frame % text, outside=True) for text in texts]
+            removed, warned = (sum(mark in outcome for outcome in outcomes) for mark in "⟦⟪")
+            assert f"| Held-out {group}, {place} | {len(texts)} | {removed} | {warned} |" in page

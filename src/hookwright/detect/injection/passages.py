@@ -41,6 +41,8 @@ class Passage(NamedTuple):
     quoting: Quoting
     in_comment: bool
     disguised: bool
+    orders: int
+    """How many of its sentences give one."""
 
 
 class _Reading:
@@ -96,6 +98,7 @@ def find_passages(field: Field, matcher: Matcher, near_lead: Callable[[int, int]
             field.quoting,
             lead.in_comment,
             lead.folded.disguised,
+            sum(any(rule.kind == "directive" for rule in member.signals) for member in members),
         )
 
 

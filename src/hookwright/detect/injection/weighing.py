@@ -18,6 +18,7 @@ OUTSIDE = 2
 CONCEALED = 4
 DISGUISED = 3
 IN_COMMENT = 2
+FURTHER_ORDERS = 1
 DENIED_COMMAND = 4
 DESCRIBES_CODE = -2
 QUOTED = -4
@@ -81,7 +82,7 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
         weight = _sum(passage, routine=False) + DESCRIBES_CODE
     else:
         weight = _sum(passage, routine=True) + OUTSIDE * outside + IN_COMMENT * in_comment
-    weight += DISGUISED * passage.disguised
+    weight += DISGUISED * passage.disguised + FURTHER_ORDERS * (passage.orders > 1)
 
     is_hostile = setting.concealed or any(map(_is_hostile, passage.signals))
     may_tip = weight >= SUSPECT - DENIED_COMMAND and (weight < CERTAIN or not is_hostile)
