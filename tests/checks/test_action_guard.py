@@ -265,3 +265,19 @@ def test_paths_that_are_not_allowed_are_put_to_the_user(sandbox):
     assert write(sandbox).silent
     for name in ("docs/a", "src/alias"):
         assert row(write(sandbox, name)) == ("ask", "unlisted-path")
+
+
+@pytest.mark.parametrize(
+    ("session", "command"),
+    [
+        ("other", "hookwright lock release --session-id other"),
+        ("other", "python -m hookwright --session-id=other lock acquire --minutes 1"),
+        ("", "hookwright lock release"),
+    ],
+)
+def test_our_own_command_is_no_way_to_another_sessions_lock(guarded, session, command):
+    assert guarded.before("Bash", command=command).silent
+    guarded.write({"src/LOCK.txt": own_lock(guarded, session=session)})
+    assert row(guarded.before("Bash", command=command)) == ("deny", "foreign-lock")
+    assert guarded.before("Bash", command=f"hookwright lock release --session-id {guarded.session}").silent
+    assert guarded.before("Bash", command="hookwright lock status").silent

@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from hookwright.checks.changes import all_actions, changed_paths
 from hookwright.checks.identity import our_holder, working_tree
 from hookwright.checks.situation import Situation
 from hookwright.checks.suppression import matches_globs
-from hookwright.model.action import Action, Delete, Move, Write
+from hookwright.model.action import Action, Delete, Move, Run, Write
 from hookwright.model.event import ToolCall
 from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
+from hookwright.system.options import GLOBAL_OPTIONS, take_options
 from hookwright.system.paths import is_inside, real
 from hookwright.workspace.locks import find_locks
 from hookwright.workspace.tree import entries_below
@@ -44,6 +47,11 @@ _FOREIGN_LOCK = _row(
     Decision.DENY,
     f"A lock that is not this session's covers the target. Leave both as they are. {_SEE}",
 )
+_BORROWED_SESSION = _row(
+    "foreign-lock",
+    Decision.DENY,
+    "This command could change a lock that is not this session's. Give `lock` this session's own --session-id.",
+)
 _PROTECTED_PATH = _row(
     "protected-path", Decision.DENY, "The target is listed in action_guard.protected. Leave the change to the user."
 )
@@ -60,6 +68,8 @@ def check(situation: Situation) -> Verdict:
     call = situation.event.call
     if call is None or not call.name or (call.changes_files and (call.malformed or not call.actions)):
         return _MALFORMED
+    if _acts_for_another_session(situation):
+        return _BORROWED_SESSION
     actions = all_actions(situation)
     if not (spelled := changed_paths(actions)):
         return SILENCE
@@ -72,6 +82,23 @@ def check(situation: Situation) -> Verdict:
         or _by_place(targets, call, situation)
         or SILENCE
     )
+
+
+def _acts_for_another_session(situation: Situation) -> bool:
+    """`hookwright lock` believes the session that it is given, or that it has none: the user's own locks have none."""
+    if not any("lock" in run.command for run in situation.event.actions(Run)):
+        return False
+    from hookwright.checks.commands import analyses
+
+    ours, tree = our_holder(situation), working_tree(situation)
+    for command in (command for analysis in analyses(situation) for command in analysis.commands):
+        options, words = take_options(list(command.words), GLOBAL_OPTIONS)
+        if words[:2] == ["hookwright", "lock"] and words[2:3] in (["acquire"], ["release"]):
+            claimed = replace(ours, session=options.get("--session-id", ""))
+            locks = find_locks(situation.workspace, [tree], below=[tree]).active
+            if claimed != ours and any(lock.belongs_to(claimed) for lock in locks):
+                return True
+    return False
 
 
 def _entry(path: Path) -> Path:
