@@ -25,6 +25,7 @@ bench: $(READY)
 
 docs: $(READY)
 	$(BIN)/python scripts/generate_docs.py
+	$(BIN)/python scripts/draw_demo.py
 
 lock: $(READY)
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate \

@@ -83,6 +83,13 @@ def test_gate_reports_just_what_the_gate_would_refuse(sandbox):
     assert sandbox.cli("scan", "--gate").stdout == ""
 
 
+def test_a_huge_staged_file_is_skipped_aloud_and_the_rest_is_scanned(sandbox):
+    sandbox.write({"data.csv": "1,2\n" * 9_000_000, "last.txt": TOKEN})
+    sandbox.git("add", "-A")
+    assert places(scan(sandbox, "--staged")) == [("last.txt", 1, 798)]
+    assert "larger than 32 MB" in sandbox.cli("scan", "--staged", "--gate", "data.csv").stdout
+
+
 def test_sarif_is_read_back_by_a_sarif_library(sandbox):
     sandbox.write({"sp ace.py": SOURCE})
     (run,) = Sarif.model_validate_json(sandbox.cli("scan", "--format", "sarif").stdout).runs

@@ -19,7 +19,7 @@ from hookwright.config.keys import suggestion
 from hookwright.detect import detector
 from hookwright.model.finding import FAMILIES, Family, Severity
 from hookwright.scan import targets
-from hookwright.scan.files import Scanner
+from hookwright.scan.files import NEVER_SCANNED, Scanner
 from hookwright.scan.report import Report
 from hookwright.system.paths import absolute
 from hookwright.system.text import counted, printable
@@ -75,7 +75,7 @@ def scan(
         from hookwright.scan.sarif import as_sarif
 
         print_json(as_sarif(report, [*(r for f in families for r in detector(f).rules()), *here.settings.config.rule]))
-    elif report.findings or not gate:
+    elif report.findings or not gate or any(skipped.reason not in NEVER_SCANNED for skipped in report.skipped):
         _print_text(report)
     for line in announcement(report.suppressed):
         warn(line)

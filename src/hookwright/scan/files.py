@@ -24,6 +24,7 @@ from hookwright.system.paths import is_inside
 from hookwright.system.posix import alarm
 from hookwright.system.text import decode
 
+_BINARY, _LINK = NEVER_SCANNED = ("binary", "symbolic link")
 _SECONDS_PER_FILE = 120
 _FILES_PER_BATCH = 48
 _FEWEST_BATCHES_FOR_A_POOL = 3
@@ -67,7 +68,7 @@ class Scanner(Struct, frozen=True):
         if "hidden" in families and _is_document(name, data):
             families, text = ("hidden",), None
         elif text is None:
-            report.skipped.append(Skipped(shown, "binary"))
+            report.skipped.append(Skipped(shown, _BINARY))
             return
         text = text and text.replace("\r\n", "\n")
         findings: list[Finding] = []
@@ -120,7 +121,7 @@ def _content(target: Target) -> bytes | str:
     if target.content is not None:
         return target.content
     if target.path.is_symlink() and not target.named:
-        return "symbolic link"
+        return _LINK
     try:
         return read_regular(target.path)
     except OSError as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import math
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -11,6 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from hookwright.model.finding import UninspectableError
+from hookwright.model.limits import MAX_FILE_BYTES
 from hookwright.system.files import read_text
 from hookwright.system.paths import absolute, exists, find_upwards
 
@@ -32,6 +35,7 @@ _QUIET = {
 _KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _NEVER_FILTER = frozenset({"check-ignore", "config", "cat-file", "rev-parse", "rev-list", "for-each-ref", "ls-tree"})
 _LONGEST_SECONDS = 120.0
+_MAX_OUTPUT_BYTES = 64 * MAX_FILE_BYTES
 _SUBMODULE_MODE = b"160000"
 
 
@@ -55,13 +59,13 @@ class Changed(Struct, frozen=True):
 class Repository:
     """A work tree. Answers are remembered, so make a new one for each event."""
 
-    def __init__(self, root: Path, env: Mapping[str, str], deadline: float = float("inf")) -> None:
+    def __init__(self, root: Path, env: Mapping[str, str], deadline: float = math.inf) -> None:
         self.root, self._env, self._deadline = root, env, deadline
         self.index_file: str | None = None
         """Set it to the caller's GIT_INDEX_FILE inside a git hook."""
 
     @classmethod
-    def around(cls, path: Path, env: Mapping[str, str], deadline: float = float("inf")) -> Repository | None:
+    def around(cls, path: Path, env: Mapping[str, str], deadline: float = math.inf) -> Repository | None:
         """Find the work tree that holds a path, without starting git."""
         root = find_upwards(path, [".git"])
         return cls(root, env, deadline) if root else None
@@ -75,7 +79,7 @@ class Repository:
         timeout = min(self._deadline - time.monotonic(), _LONGEST_SECONDS)
         try:
             done = run(
-                ["git", *arguments], cwd=self.root, env=self._environment(settings), timeout=timeout, stdin=stdin
+                ["git", *arguments], cwd=self.root, env=self._environment(settings), timeout=timeout, stdin=stdin, max_output=_MAX_OUTPUT_BYTES
             )
         except (OSError, ValueError):
             raise GitError("git could not be started") from None
@@ -140,27 +144,28 @@ class Repository:
         return set(self.paths("check-ignore", "-z", "--stdin", stdin=names, accept=(0, 1))) if names else set()
 
     def content(self, path: Path, revision: str = "HEAD") -> bytes | None:
-        """Return a file as committed, or with an empty revision as staged. None if it is not there."""
+        """Return a file as committed, or with an empty revision as staged. None if it is not there, or is huge."""
         return self.contents([path], revision)[0]
 
     def contents(self, paths: list[Path], revision: str = "HEAD") -> list[bytes | None]:
         names = [os.fsencode(f"{revision}:./{path.relative_to(self.root).as_posix()}") for path in paths]
-        # Line ends cannot be sent in a batch before git 2.38.
-        batched = [name for name in names if b"\n" not in name and not name.endswith(b"\r")]
-        blobs = dict(zip(batched, self._batch(batched), strict=True))
-        return [blobs[name] if name in blobs else self._blob(name) for name in names]
+        asked = b"".join(self._on_one_line(name) + b"\n" for name in names)
+        listed = [line.split() for line in self.run("cat-file", "--batch-check", stdin=asked).split(b"\n")[:-1]]
+        sizes = [int(row[2]) if len(row) == 3 and row[1] == b"blob" and row[2].isdigit() else math.inf for row in listed]
+        wanted = b"".join(row[0] + b"\n" for row, size in zip(listed, sizes, strict=True) if size <= MAX_FILE_BYTES)
+        stream = io.BytesIO(self.run("cat-file", "--batch", stdin=wanted) if wanted else b"")
 
-    def _blob(self, name: bytes) -> bytes | None:
-        return self.run("cat-file", "blob", os.fsdecode(name), accept=(0, 128)) or None
+        def next_blob(size: int) -> bytes:
+            stream.readline()
+            return stream.read(size + 1)[:-1]
 
-    def _batch(self, names: list[bytes]) -> Iterable[bytes | None]:
-        output = self.run("cat-file", "--batch", stdin=b"".join(name + b"\n" for name in names)) if names else b""
-        position = 0
-        for _ in names:
-            start = output.index(b"\n", position) + 1
-            *_, kind, size = output[position:start].split()
-            position = start + int(size) + 1 if size.isdigit() else start
-            yield output[start : position - 1] if size.isdigit() and kind == b"blob" else None
+        return [next_blob(int(size)) if size <= MAX_FILE_BYTES else None for size in sizes]
+
+    def _on_one_line(self, name: bytes) -> bytes:
+        """Before git 2.38 a batch takes no name with a line end in it, so ask for its object's id."""
+        if b"\n" not in name and not name.endswith(b"\r"):
+            return name
+        return self.run("rev-parse", "--quiet", "--verify", os.fsdecode(name), accept=(0, 1)).strip()
 
     @cached_property
     def git_dir(self) -> Path:
