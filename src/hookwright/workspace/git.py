@@ -79,7 +79,12 @@ class Repository:
         timeout = min(self._deadline - time.monotonic(), _LONGEST_SECONDS)
         try:
             done = run(
-                ["git", *arguments], cwd=self.root, env=self._environment(settings), timeout=timeout, stdin=stdin, max_output=_MAX_OUTPUT_BYTES
+                ["git", *arguments],
+                cwd=self.root,
+                env=self._environment(settings),
+                timeout=timeout,
+                stdin=stdin,
+                max_output=_MAX_OUTPUT_BYTES,
             )
         except (OSError, ValueError):
             raise GitError("git could not be started") from None
@@ -151,7 +156,9 @@ class Repository:
         names = [os.fsencode(f"{revision}:./{path.relative_to(self.root).as_posix()}") for path in paths]
         asked = b"".join(self._on_one_line(name) + b"\n" for name in names)
         listed = [line.split() for line in self.run("cat-file", "--batch-check", stdin=asked).split(b"\n")[:-1]]
-        sizes = [int(row[2]) if len(row) == 3 and row[1] == b"blob" and row[2].isdigit() else math.inf for row in listed]
+        sizes = [
+            int(row[2]) if len(row) == 3 and row[1] == b"blob" and row[2].isdigit() else math.inf for row in listed
+        ]
         wanted = b"".join(row[0] + b"\n" for row, size in zip(listed, sizes, strict=True) if size <= MAX_FILE_BYTES)
         stream = io.BytesIO(self.run("cat-file", "--batch", stdin=wanted) if wanted else b"")
 
