@@ -17,7 +17,10 @@ from hookwright.fixtures.hooks import OneCommand, SettingsFile
 from hookwright.fixtures.loading import load_all
 from hookwright.fixtures.replay import Replay, Stage
 from hookwright.fixtures.runner import Run, Runner
-from hookwright.hosts import claude
+from hookwright.hosts import claude, host_named
+from hookwright.model.finding import UninspectableError
+from hookwright.model.limits import MAX_SETTINGS_BYTES
+from hookwright.system.files import read_regular
 from hookwright.system.paths import absolute, is_inside
 from hookwright.system.text import counted, printable, shorten
 
@@ -74,7 +77,7 @@ def run(
     declared = here.env.get(claude.CAPABILITIES.project_variable)
     project = absolute(declared, here.cwd) if declared and not here.overrides.project_dir else here.project
     runner = Runner(
-        hooks=SettingsFile.read(absolute(str(settings), here.cwd)) if settings else OneCommand(words[0]),
+        hooks=_read_settings(absolute(str(settings), here.cwd)) if settings else OneCommand(words[0]),
         stage=Stage(cwd=project if settings else here.cwd, project=project, env=here.env, timeout=timeout),
         places={"project": str(project), "home": str(here.folders.home)},
         config=here.settings.config,
@@ -97,6 +100,26 @@ def _check(timeout: float | None, jobs: int, expect: str) -> None:
         raise CommandError("--jobs takes a number from 1")
     if not re.fullmatch(r"[\w-]*", expect):
         raise CommandError("--expect takes a name of letters, digits, - and _")
+
+
+def _read_settings(path: Path) -> SettingsFile:
+    from hookwright.install.documents import open_document
+    from hookwright.install.errors import SetupError
+    from hookwright.install.validity import flaws
+
+    try:
+        document = open_document(path, read_regular(path, MAX_SETTINGS_BYTES))
+    except SetupError as error:
+        raise CommandError(str(error)) from None
+    except UninspectableError as error:
+        raise CommandError(f"{path}: {error}") from None
+    settings = SettingsFile.of(path, document.values)
+    host = None if (settings.host, path.suffix) == ("codex", ".toml") else settings.host  # `flaws` knows its JSON file.
+    if host and (flaw := next(flaws(host, document), "")):
+        raise CommandError(f"{host_named(host).CAPABILITIES.title} loads no hook from {path}, because {flaw}")
+    if not settings.events:
+        raise CommandError(f"{path} holds no hooks")
+    return settings
 
 
 def _name_of(path: Path, here: Invocation) -> str:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 
-from hookwright.hosts.contract import Payload
 from hookwright.hosts.fields import text_at
 from hookwright.hosts.kimi import EVENTS
-from hookwright.hosts.outcomes import shapes
 from hookwright.hosts.outcomes.contract import Effect, Outcome, Wish
 from hookwright.hosts.outcomes.exchange import Exchange
 from hookwright.model.event import Moment
@@ -15,10 +13,6 @@ from hookwright.model.event import Moment
 SHELL = "/bin/sh"
 TIMEOUT_UNIT = 1.0
 
-ENTRY_FORM = "it takes only event, command, matcher, and a timeout of 1 to 600 whole seconds"
-
-_ENTRY: shapes.Fields = {"event": str, "command": str, "matcher": str, "timeout": object}
-_TIMEOUTS = range(1, 601)
 _OBEYED = (Moment.BEFORE_TOOL, Moment.PROMPT, Moment.STOP)
 
 
@@ -48,8 +42,3 @@ def spelling(wish: Wish, event: str) -> str:
 
 def matches(matcher: str, subject: str) -> bool:
     return bool(re.search(matcher, subject))
-
-
-def is_valid_entry(entry: Payload) -> bool:
-    has_its_keys = {"event", "command"} <= entry.keys() <= _ENTRY.keys()
-    return has_its_keys and not any(shapes.misfits(entry, _ENTRY)) and entry.get("timeout", 1) in _TIMEOUTS
