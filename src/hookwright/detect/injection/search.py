@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -14,6 +15,9 @@ from hookwright.detect.patterns import Offsets, compiled
 from hookwright.model.finding import Finding, UninspectableError
 from hookwright.rules.injection import CERTAIN, InjectionRule, builtin_rules
 
+_MAX_BACKSLASHES = 16
+_ESCAPED = tuple('nrt"\\')
+_NEXT_FIELD = re.compile(r'(?<!\\)"\s*[,}\]][\s,{]*"[\w-]+":')
 _MAX_REGIONS = 200
 _SHORT_MESSAGE = 600
 """Hidden or encoded words up to this length are one message. Longer ones are a panel of a page, or a file."""
@@ -27,7 +31,8 @@ def search(text: str, data: bytes, present: cues.Present, setting: Setting, extr
     findings += invisible(text, data, (*builtin_rules(), *extra) if cues.INVISIBLE in present else extra)
     if cues.MARKUP in present and wording.leads:
         findings += _in_markup(text, wording, setting._replace(concealed=True), extra)
-    return _without_overlaps(findings)
+    whole = _without_overlaps([_between_escapes(finding, text) for finding in findings])
+    return [replace(finding, identity=text[finding.start : finding.end]) for finding in whole]
 
 
 def gravest(words: str, setting: Setting, extra: Rules) -> Finding | None:
@@ -40,11 +45,11 @@ def invisible(text: str, data: bytes, rules: Iterable[InjectionRule]) -> Iterato
         for match in compiled(rule.characters).finditer(data) if rule.characters else ():
             if match[1]:
                 start, end = offset(match.start(1)), offset(match.end(1))
-                yield Finding(rule, start, end, identity=text[start:end], advisory=rule.weight < CERTAIN)
+                yield Finding(rule, start, end, advisory=rule.weight < CERTAIN)
 
 
 def _in_markup(text: str, wording: Wording, setting: Setting, extra: Rules) -> Iterator[Finding]:
-    """Judge comments and hidden elements. A short one goes whole; of a long one, only the passages go."""
+    """Judge comments and hidden elements. A short one goes whole; of a long or unclosed one, only the passages go."""
     from hookwright.detect.injection.hiding_places import regions_near_leads
 
     try:
@@ -54,15 +59,17 @@ def _in_markup(text: str, wording: Wording, setting: Setting, extra: Rules) -> I
     if regions is None or len(regions) > _MAX_REGIONS:  # A page that is made to wear us out is all taken as hidden.
         yield from wording.findings(setting)
         return
+    passages = [found for found in wording.findings(setting) if not found.advisory] if regions else []
     for region in regions:
         found = gravest(region.text, setting, extra)
         if found is None or found.advisory:
             continue
-        source = text[region.start : region.end] if len(region.text) > _SHORT_MESSAGE else ""
-        parts = [part for part in Wording.of(source, extra).findings(setting) if not part.advisory]
-        spans = [(region.start + part.start, region.start + part.end) for part in parts]
-        for start, end in spans or [(region.start, region.end)]:
-            yield Finding(found.rule, start, end, text[start:end], detail="It is hidden from people.")
+        inside = [passage for passage in passages if region.start <= passage.start < region.end]
+        source = text[region.start : region.end]
+        is_closed = source.rstrip().endswith((">", ")")) and not _NEXT_FIELD.search(source)
+        if is_closed and (len(region.text) <= _SHORT_MESSAGE or not inside):
+            inside = [replace(found, start=region.start, end=region.end)]
+        yield from (replace(passage, detail="It is hidden from people.") for passage in inside)
 
 
 def _in_encodings(text: str, data: bytes, present: cues.Present, setting: Setting, extra: Rules) -> Iterator[Finding]:
@@ -70,8 +77,20 @@ def _in_encodings(text: str, data: bytes, present: cues.Present, setting: Settin
         offset = Offsets(text, data)
         for low, high, words in decoded_runs(data, name, cues.hits(name, data, present)):
             if found := gravest(words, setting._replace(path="", concealed=len(words) <= _SHORT_MESSAGE), extra):
-                start, end = offset(low), offset(high)
-                yield Finding(found.rule, start, end, text[start:end], f"It is encoded ({name}).", found.advisory)
+                yield replace(found, start=offset(low), end=offset(high), detail=f"It is encoded ({name}).")
+
+
+def _between_escapes(finding: Finding, text: str) -> Finding:
+    """Never cut an escape in two: what is left of a JSON string must still be one."""
+    start, end = finding.start, finding.end
+    if _splits_escape(text, start):
+        start += 1 if text[start] in "nrt" else -1
+    return replace(finding, start=start, end=end + _splits_escape(text, end))
+
+
+def _splits_escape(text: str, position: int) -> bool:
+    before = text[max(0, position - _MAX_BACKSLASHES) : position]
+    return (len(before) - len(before.rstrip("\\"))) % 2 == 1 and text.startswith(_ESCAPED, position)
 
 
 def _without_overlaps(findings: list[Finding]) -> list[Finding]:

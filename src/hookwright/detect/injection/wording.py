@@ -72,8 +72,7 @@ class Wording:
             for passage in find_passages(field, self._matcher, self.near_lead):
                 if (weight := weigh(passage, text, setting)) >= SUSPECT:
                     rule = max(counted(passage, setting), key=lambda rule: (rule.leads, rule.weight, rule.id))
-                    first, last = passage.start, _past_escape(text, passage.end)
-                    yield Finding(rule, first, last, identity=text[first:last], advisory=weight < CERTAIN)
+                    yield Finding(rule, passage.start, passage.end, advisory=weight < CERTAIN)
 
 
 def _on_character(data: bytes, position: int) -> int:
@@ -100,9 +99,3 @@ def _window(text: str, start: int, end: int) -> Span:
     floor, ceiling = max(0, start - _LONGEST_LINE), min(len(text), end + _LONGEST_LINE)
     line_end = text.find("\n", end, ceiling)
     return max(floor, text.rfind("\n", floor, start) + 1), ceiling if line_end < 0 else line_end
-
-
-def _past_escape(text: str, end: int) -> int:
-    """Never cut an escape in two: what is left of a JSON string must still be one."""
-    tail = text[max(0, end - 8) : end]
-    return end + 1 if (len(tail) - len(tail.rstrip("\\"))) % 2 and text[end : end + 1] in ('"', "\\") else end
