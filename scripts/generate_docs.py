@@ -9,6 +9,7 @@ import msgspec
 
 from hookwright.config import keys
 from hookwright.detect import detector
+from hookwright.install.capabilities import as_markdown
 from hookwright.model.finding import FAMILIES
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -54,7 +55,7 @@ def settings():
 
 def pages():
     """Yield each page with the text that it should have."""
-    for name, generate in (("rules.md", rules), ("configuration.md", settings)):
+    for name, generate in (("rules.md", rules), ("configuration.md", settings), ("hosts.md", as_markdown)):
         before, start, rest = (DOCS / name).read_text(encoding="utf-8").partition("<!-- generated: make docs -->\n")
         _, end, after = rest.partition("<!-- end of generated -->")
         yield DOCS / name, f"{before}{start}\n{generate()}\n{end}{after}"

@@ -1,5 +1,6 @@
 """The manual's commands and config samples really work."""
 
+import json
 import re
 import shlex
 import tomllib
@@ -43,6 +44,9 @@ def test_config_samples_are_valid_and_their_rules_hold(name):
 def test_commands_run(sandbox, name):
     identity = '[identity]\nowner = "me"\n'
     sandbox.commit({"src/app.py": "", "hookwright.toml": identity, "../.claude/settings.json": "{}"})
+    sandbox.write({"guard.sh": "#!/bin/sh\n"})
+    (sandbox.project / "guard.sh").chmod(0o755)
+    sandbox.cli("record", stdin=json.dumps(sandbox.payload("Stop")))
     docx.Document().save(sandbox.project / "offer.docx")
     for line in COMMAND.findall(text_of(name)):
         words = shlex.split(re.sub(r" \[[^]]*\]", "", line), comments=True)  # Without the optional parts.

@@ -51,6 +51,12 @@ def test_a_document_block_of_text_is_masked(sandbox):
     assert json.dumps(answer.output).count("[hookwright:") == 2
 
 
+def test_a_write_of_an_unknown_form_is_judged_by_its_file_and_all_its_text(sandbox):
+    assert sandbox.before("Write", file_path="a.txt").silent
+    assert sandbox.before("Edit", file_path="hookwright.toml").decision == "ask"
+    assert sandbox.before("Write", file_path="a.txt", body=[TOKEN]).decision == "deny"
+
+
 def test_a_question_is_a_refusal_where_nobody_would_be_asked(sandbox):
     call = sandbox.call("Write", file_path="hookwright.toml", content="")
     assert sandbox.send("PreToolUse", **call, permission_mode="acceptEdits").decision == "ask"

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from hookwright.hosts import claude_results, replies
 from hookwright.hosts.contract import Capabilities, Payload
 from hookwright.hosts.fields import Arguments, MalformedError, Tools, table_at, task_update, text_at, tool_call
-from hookwright.model.action import CellEdit, Fetch, Overwrite, PlanTasks, Read, Run, Search, Task, Write
+from hookwright.model.action import CellEdit, Fetch, PlanTasks, Read, Run, Search, Task, Write
 from hookwright.model.event import Event, Moment, Result, ToolCall
 from hookwright.model.timing import host_timeout
 from hookwright.model.verdict import Decision, Reply, Verdict
@@ -74,9 +74,9 @@ def _run(given: Arguments) -> Run:
 
 
 FILE_TOOLS: Tools = {
-    "Write": lambda given: Write(given.path("file_path"), (Overwrite(given.text("content")),)),
-    "Edit": lambda given: Write(given.path("file_path"), (given.substitute(),)),
-    "MultiEdit": lambda given: Write(given.path("file_path"), tuple(e.substitute() for e in given.items("edits"))),
+    "Write": lambda given: given.overwrite("file_path"),
+    "Edit": lambda given: given.edit("file_path"),
+    "MultiEdit": lambda given: given.write(("file_path",), lambda: map(Arguments.substitute, given.items("edits"))),
     "NotebookEdit": _notebook_edit,
 }
 OTHER_TOOLS: Tools = {

@@ -76,6 +76,22 @@ class Arguments:
         value = self.given.get(key)
         return [Arguments(item, self.cwd) for item in (value if isinstance(value, list) else [value])]
 
+    def write(self, keys: tuple[str, ...], edits: Callable[[], Iterable[actions.Edit]]) -> actions.Write:
+        """If the file is known but not the change, all the input's other text is judged as if it were added."""
+        path = self.path(*keys)
+        try:
+            return actions.Write(path, tuple(edits()))
+        except MalformedError:
+            rest = strings_in([value for key, value in self.given.items() if key not in keys])
+            return actions.Write(path, (actions.Append("\n".join(rest)),))
+
+    def overwrite(self, *keys: str) -> actions.Write:
+        edit = actions.Append if self.given.get("mode") == "append" else actions.Overwrite
+        return self.write(keys, lambda: [edit(self.text("content"))])
+
+    def edit(self, *keys: str) -> actions.Write:
+        return self.write(keys, lambda: [self.substitute()])
+
     def substitute(self, old: str = "old_string", new: str = "new_string") -> actions.Substitute:
         everywhere = any(self.given.get(key) for key in ("replace_all", "allow_multiple", "expected_replacements"))
         return actions.Substitute(self.text(old), self.text(new), everywhere)

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from hookwright.hosts import replies
 from hookwright.hosts.contract import Capabilities, Payload
 from hookwright.hosts.fields import Tools, as_text, table_at, text_at, tool_call
-from hookwright.model.action import Fetch, Overwrite, Read, Run, Search, Write
+from hookwright.model.action import Fetch, Read, Run, Search
 from hookwright.model.event import Attachment, Event, Moment, Result
 from hookwright.model.timing import host_timeout
-from hookwright.model.verdict import Reply, Verdict
+from hookwright.model.verdict import REWORK_OPENING, Reply, Verdict
 
 CAPABILITIES = Capabilities(
     title="Gemini CLI",
@@ -45,8 +45,8 @@ _SHELL_FAILURE = re.compile(r"^(?:Exit Code: -?[1-9]|Signal: |Command was (?:aut
 _TRAILER_CHARACTERS = 200
 
 FILE_TOOLS: Tools = {
-    "write_file": lambda given: Write(given.path("file_path"), (Overwrite(given.text("content")),)),
-    "replace": lambda given: Write(given.path("file_path"), (given.substitute(),)),
+    "write_file": lambda given: given.overwrite("file_path"),
+    "replace": lambda given: given.edit("file_path"),
 }
 OTHER_TOOLS: Tools = {
     "run_shell_command": lambda given: Run(given.text("command"), given.path("dir_path", default=".")),
@@ -71,7 +71,7 @@ def parse(name: str, payload: Payload, cwd: Path) -> Event:
         call=tool_call(payload, cwd, FILE_TOOLS, OTHER_TOOLS) if at_tool else None,
         result=_result(payload) if moment is Moment.AFTER_TOOL else None,
         prompt=prompt,
-        generated=prompt.startswith("Hookwright"),  # Our request for rework comes back as a prompt.
+        generated=prompt.startswith(REWORK_OPENING),  # Our request comes back as a prompt.
         source=text_at(payload, "source"),
         reworking=payload.get("stop_hook_active") is True,
     )

@@ -9,7 +9,7 @@ from typing import Any
 from hookwright.hosts import replies
 from hookwright.hosts.contract import Capabilities, Payload
 from hookwright.hosts.fields import Arguments, Tools, as_text, table_at, text_at, tool_call
-from hookwright.model.action import Action, Append, Delete, Fetch, Move, Overwrite, Read, Run, Search, Write
+from hookwright.model.action import Action, Delete, Fetch, Move, Read, Run, Search, Write
 from hookwright.model.event import Event, Moment, Result
 from hookwright.model.timing import host_timeout
 from hookwright.model.verdict import Reply, Verdict
@@ -46,8 +46,7 @@ _PATH = ("path", "file_path")
 
 
 def _write(given: Arguments) -> Write:
-    edit = Append if given.given.get("mode") == "append" else Overwrite
-    return Write(given.path(*_PATH), (edit(given.text("content")),))
+    return given.overwrite(*_PATH)
 
 
 def _run(given: Arguments) -> Run:
@@ -66,9 +65,9 @@ def _grep(given: Arguments) -> Iterator[Action]:
 FILE_TOOLS: Tools = {
     "Write": _write,
     "WriteFile": _write,
-    "Edit": lambda given: Write(given.path(*_PATH), (given.substitute(),)),
-    "StrReplaceFile": lambda given: Write(
-        given.path(*_PATH), tuple(edit.substitute("old", "new") for edit in given.items("edit"))
+    "Edit": lambda given: given.edit(*_PATH),
+    "StrReplaceFile": lambda given: given.write(
+        _PATH, lambda: [edit.substitute("old", "new") for edit in given.items("edit")]
     ),
     "DeleteFile": lambda given: Delete(given.path(*_PATH)),
     "MoveFile": lambda given: Move(given.path("source"), given.path("destination")),

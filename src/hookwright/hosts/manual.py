@@ -36,7 +36,7 @@ def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
     if event.moment is Moment.AFTER_TOOL:  # Here stdout is the new result, and nothing else.
         cleaned = replies.joined(filter(None, verdict.replacement.texts)) if verdict.replacement else ""
         return Reply(stdout=cleaned, stderr=_lines((*verdict.context, *verdict.notices)))
-    return Reply(stdout=_lines(verdict.context), stderr=_lines(verdict.notices))
+    return Reply(stdout=_lines(tuple(dict.fromkeys((*verdict.context, *verdict.notices)))))
 
 
 def _lines(texts: tuple[str, ...]) -> str:

@@ -8,6 +8,8 @@ from typing import Any
 
 from msgspec import Struct
 
+REWORK_OPENING = "Hookwright asks for one round of rework"
+
 
 class Decision(IntEnum):
     """Allow is silence: we never approve a call for the user."""
