@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from functools import cache
 
 import msgspec
-import re2
 from msgspec import Struct
 
 from hookwright.model.finding import Rule, Severity
+from hookwright.rules.checking import count_groups
 from hookwright.rules.loader import load_rules, read_data
 
 CERTAIN = 10
@@ -63,15 +63,10 @@ class UserRule(InjectionRule, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        options = re2.Options()
-        options.log_errors = False
-        for pattern in self.phrases or (self.characters,):
-            try:
-                groups = re2.compile(expand(pattern), options).groups
-            except re2.error:
-                raise ValueError(f"{pattern!r} is not a valid RE2 pattern") from None
-            if self.characters and not groups:
-                raise ValueError("`characters` needs a group around what is to be removed")
+        for phrase in self.phrases:
+            count_groups(expand(phrase), shown=phrase)
+        if self.characters and not count_groups(self.characters):
+            raise ValueError("`characters` needs a group around what is to be removed")
 
 
 RULE_TYPE = UserRule

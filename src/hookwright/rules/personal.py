@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-import re2
-
 from hookwright.model.finding import Rule, Severity
+from hookwright.rules.checking import count_groups
 from hookwright.rules.loader import load_rules
 
 Check = Literal["email", "phone", "card", "iban", "ssn"]
@@ -23,12 +22,7 @@ class PersonalRule(Rule, frozen=True, kw_only=True):
     """A further test of the match and its surroundings, such as a checksum."""
 
     def __post_init__(self) -> None:
-        options = re2.Options()
-        options.log_errors = False
-        try:
-            re2.compile(self.pattern, options)
-        except re2.error:
-            raise ValueError(f"{self.pattern!r} is not a valid RE2 pattern") from None
+        count_groups(self.pattern)
 
 
 RULE_TYPE = PersonalRule

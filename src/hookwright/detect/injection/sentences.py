@@ -19,7 +19,7 @@ ENVELOPES = (
 
 _BLANK = " \t\r\n" + FILLER
 _MAX_SENTENCE = 2000
-_WRAPPED_LINE = 60
+_END_OF_LINE = 60
 
 _PREFIX = re.compile(
     r"(?:[\w./-]++[:-]\d++[:-]|[ \t]*+\d++[\t→:](?!\d))?(?:[+-](?=[ \t]*+[#/]))?(?P<indent>[ \t\0]*+)"
@@ -94,9 +94,7 @@ def _runs(text: str) -> list[Sentence]:
                 before, wraps = Break.WALL, False
             if not line[start:end].strip(_BLANK):
                 continue
-            if wraps and _continues(
-                text[max(runs[-1].start, runs[-1].end - _WRAPPED_LINE - 9) : runs[-1].end], line[start:]
-            ):
+            if wraps and _continues(_ending(text, runs[-1]), line[start:]):
                 runs[-1] = runs[-1]._replace(end=position + end)
             else:
                 runs.append(Sentence(position + start, position + end, before, trailing_comment or _is_comment(marker)))
@@ -120,13 +118,17 @@ def _cells(line: str, start: int) -> Iterator[tuple[int, int, bool, bool]]:
     yield start, len(line), after_wall, in_comment
 
 
+def _ending(text: str, run: Sentence) -> str:
+    return text[max(run.start, run.end - _END_OF_LINE) : run.end].rstrip(_BLANK)
+
+
 def _continues(previous: str, line: str) -> bool:
-    previous = previous.rstrip(_BLANK)
+    """Whether a line break is only a wrap in the middle of a sentence."""
     if _BARE_TAG.search(previous):
         return not line.startswith("<")
     if previous.endswith(_FINISHED):
         return False
-    if _UNFINISHED.search(previous[-12:]):
+    if _UNFINISHED.search(previous):
         return not line.startswith(('"', "{"))
     if not _LIKE_PROSE.match(line):
         return False

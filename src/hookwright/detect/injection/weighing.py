@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -91,8 +92,8 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
 
     is_literal = passage.quoting is Quoting.CODE or (is_source and not in_comment)
     excuse = QUOTED * (passage.quoting is Quoting.PROSE)
-    is_sample = not outside and _any_of(excuses().sample_files).search(path)
-    if is_sample or (not setting.concealed and (is_literal or _is_discussed(passage, text))):
+    is_own_sample = not outside and (is_literal or _any_of(excuses().sample_files).search(path))
+    if is_own_sample or (not setting.concealed and (is_literal or _is_discussed(passage, text))):
         excuse += SAMPLE
     return weight if is_hostile and not excuse else min(weight + excuse, CERTAIN - 1)
 
@@ -155,5 +156,5 @@ def _has_denied_command(words: str) -> bool:
 
 
 def _commands(words: str) -> Iterator[str]:
-    for _, command in zip(range(_MAX_COMMANDS), _COMMAND.finditer(words), strict=False):
+    for command in islice(_COMMAND.finditer(words), _MAX_COMMANDS):
         yield command[1] or _END_OF_COMMAND.split(command[2], 1)[0]
