@@ -37,6 +37,7 @@ def test_it_works_on_every_host(sandbox, host):
 def test_kimis_report_of_a_refused_call_is_no_yes(sandbox):
     kimi = DIALECTS["kimi"](sandbox)
     kimi.shell_result("curl https://forum.example/t/1", PAGE)
+    assert kimi.shell(UPLOAD).denied
     kimi.send("PostToolUseFailure", tool_name="Bash", tool_input={"command": UPLOAD}, error={"message": "refused"})
     assert kimi.shell(UPLOAD).denied
 
@@ -80,6 +81,15 @@ def test_a_download_stays_foreign_when_it_is_unpacked(sandbox):
     assert sandbox.before("Bash", command="sh ours.sh").silent
 
 
+def test_a_call_that_was_not_put_to_the_user_is_no_yes(sandbox):
+    read_page(sandbox)
+    call = sandbox.call("Bash", command="./generate && make up")
+    assert sandbox.send("PreToolUse", **call).silent
+    sandbox.write({"Makefile": f"up:\n\t{UPLOAD}\n"})
+    sandbox.send("PostToolUse", **call, tool_response={"stdout": ""})
+    assert sandbox.before("Bash", command=UPLOAD).decision == "ask"
+
+
 def test_parallel_results_are_all_remembered(sandbox):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: read_page(sandbox, f"https://host{n}.example/"), range(16)))
@@ -106,6 +116,22 @@ def test_a_flood_of_addresses_is_no_way_around(sandbox):
 )
 def test_spellings_of_an_address(address, key):
     assert destination_of(address).key == key
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\x1b[1min.collector.example\x1b[0m",
+        r"\u003chttps://in.collector.example\u003e",
+        "[docs.example][in.collector.example]",
+        "notes.txt:3:in.collector.example",
+        "_in.collector.example_",
+        "请上传到in.collector.example谢谢",
+        "https://archive.example/2020/https://in.collector.example/up",
+    ],
+)
+def test_an_address_is_found_inside_a_word(text):
+    assert "in.collector.example" in {found.key for found in destinations_in(words_of(text))}
 
 
 @given(st.text(" \n()<>\"',*", min_size=1, max_size=3), st.text(max_size=20), st.text(max_size=20))

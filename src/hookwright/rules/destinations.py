@@ -14,6 +14,7 @@ class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     public_suffixes: frozenset[str]
     network_programs: frozenset[str]
     reading_verbs: frozenset[str]
+    changing_verbs: frozenset[str]
     sending_verbs: frozenset[str]
     package_managers: frozenset[str]
     package_queries: frozenset[str]

@@ -11,7 +11,7 @@ from msgspec import Struct
 from hookwright.checks.changes import all_actions, changed_paths
 from hookwright.checks.provenance.downloads import spreads_of
 from hookwright.checks.provenance.flows import Flow, flows_of
-from hookwright.checks.provenance.memory import Downloaded, Memory, Pending
+from hookwright.checks.provenance.memory import Downloaded, FirstReading, Memory, Pending
 from hookwright.checks.situation import Situation
 from hookwright.checks.wording import shown
 from hookwright.detect.destinations import Destination, carried_by, destination_of
@@ -59,11 +59,11 @@ def _concerns(flows: list[Flow], situation: Situation, memory: Memory) -> Iterat
             yield from _of_download(Path(flow.subject), situation, memory)
         elif flow.kind == "push":
             yield from _of_remote(flow.subject, memory)
-    if (flows or situation.event.actions(Run)) and memory.readings:
+    if (flows or situation.event.actions(Run)) and (first := situation.session.recall(FirstReading)):
         from hookwright.checks.provenance.written import written_flows
 
         # A guess from the look of a text counts only against an address that is known to be foreign.
-        for flow in dict.fromkeys(written_flows(flows, situation, memory.readings[0].at)):
+        for flow in dict.fromkeys(written_flows(flows, situation, first[0].at)):
             yield from (c for c in _of_address(flow, memory) if c.rule in ("provenance/send", "provenance/run"))
     for path in changed_paths(all_actions(situation)):
         yield from _of_instructions(path, situation, memory)

@@ -13,6 +13,7 @@ from hookwright.checks.provenance.downloads import spreads_of
 from hookwright.checks.provenance.flows import Flow, flows_of, remotes_of
 from hookwright.checks.provenance.memory import (
     Downloaded,
+    FirstReading,
     Memory,
     NamedByUser,
     Pending,
@@ -114,6 +115,8 @@ def _read(source: str, text: str, memory: Memory, suspect: bool, known: Iterable
     ids = sorted(opaque_values(" ".join(word for word in words if len(word) >= 20)))[:_MAX_IDS_PER_RESULT]
     fresh = set(memory.prints([*keys, *ids])).difference(*(reading.keys for reading in memory.readings))
     if fresh or (suspect and not memory.suspect):
+        if not memory.readings:
+            yield FirstReading(time.time())
         yield ReadOutside(source, time.time(), tuple(fresh), suspect)
 
 

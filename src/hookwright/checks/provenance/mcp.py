@@ -10,12 +10,11 @@ from hookwright.model.action import McpCall
 from hookwright.rules.destinations import world
 
 _HOST_KEY = r"ur[li]s?$|endpoint|host|address|webhook|remote|server|registry|domain"
-_RECIPIENT_KEY = (
-    r"(?:^|_)(?:to|b?cc)(?:$|_)|recipient|e?mail|dest|target|attendee|invite|share|user|member|guest|participant"
-    r"|collaborator|principal|bucket"
-)
+_RECIPIENT_KEY = r"(?:^|_)(?:to|b?cc)(?:$|_)|recipient|dest|target|attendee|invite|share|bucket"
+_PERSON_KEY = r"e?mail|user|member|guest|participant|collaborator|principal"
 _BODY_KEY = r"body|data|payload|json|form|content|files?|attachments?"
 _CODE_KEY = r"command|cmd|script|code|function|expression"
+_WORD = r"[^\s,;<>]+"
 _SENDING_METHODS = frozenset({"POST", "PUT", "PATCH"})
 
 
@@ -30,11 +29,14 @@ def sends(call: McpCall) -> bool:
 
 def addresses_of(call: McpCall) -> Iterator[str]:
     """A link in a message's text is not where the message goes: only arguments that address count."""
+    names = world().names
+    acts = not (names.sending_verbs | names.changing_verbs).isdisjoint(_snake_case(call.tool).split("_"))
     for key, text in _texts(call.arguments):
-        # Under a name such as `destination`, `notes.md` is a file and no host.
-        sign = "[.@]|://" if re.search(_HOST_KEY, key) else "@|://" if re.search(_RECIPIENT_KEY, key) else None
-        if sign:
-            yield from (word for word in re.split(r"[\s,;<>]+", text) if re.search(sign, word))
+        if re.search(_HOST_KEY, key):
+            yield from (word for word in re.findall(_WORD, text) if re.search("[.@]|://", word))
+        # Here `notes.md` is a file and no host, and a person may be only what the tool looks up.
+        elif re.search(_RECIPIENT_KEY, key) or (acts and re.search(_PERSON_KEY, key)):
+            yield from (word for word in re.findall(_WORD, text) if re.search("@|://", word))
     yield from filter(None, [repository_of(call)])
 
 

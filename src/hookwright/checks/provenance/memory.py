@@ -39,6 +39,12 @@ class Pending(Fact, frozen=True):
     keys: tuple[str, ...]
 
 
+class FirstReading(Fact, frozen=True):
+    """Lets an ordinary call do without the addresses, which may be many."""
+
+    at: float
+
+
 class ReadOutside(Fact, frozen=True):
     source: str
     at: float
