@@ -111,6 +111,7 @@ SETTINGS = "v='one two'; p=/usr/lib/x.y.so; empty=; list=(a 'b c'); set -- 'p q'
 
 
 def run_in_bash(script, folder):
+    # hookwright: ignore[code/python-shell] bash itself is the reference, and has no program on its PATH
     done = subprocess.run(
         [BASH, "--norc", "-c", PRELUDE + script],
         cwd=folder,
