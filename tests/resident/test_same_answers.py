@@ -19,8 +19,8 @@ class Twins(Sandbox):
         self.server = Server(self, FASTEST)
         shutil.rmtree(self.server.runtime)
         self.server.env["XDG_RUNTIME_DIR"] = server.env["XDG_RUNTIME_DIR"]
-        self.server.env["XDG_STATE_HOME"] = str(root / "twin")
-        for state in (self.state, root / "twin/hookwright"):
+        self.server.env["XDG_STATE_HOME"] = str(self.home / ".local/twin")
+        for state in (self.state, self.home / ".local/twin/hookwright"):
             state.mkdir(parents=True)
             (state / "key-v1").write_bytes(bytes(32))
 
