@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+BENCH := .venv/bench
 
 .PHONY: demo test lint live bench docs lock
 
@@ -20,8 +21,11 @@ lint: $(READY)
 live: $(READY)
 	$(BIN)/python -m tests.support.live.launch -q -n 2 tests/live
 
+# Measures a wheel, as users have it. `make bench PARTS=calls` runs one part.
 bench: $(READY)
-	$(BIN)/python -m bench
+	@$(BIN)/uv venv -q --allow-existing --python $(BIN)/python $(BENCH)
+	@$(BIN)/uv pip install -q --compile --reinstall-package hookwright --python $(BENCH) -c requirements-dev.txt . uv
+	@$(BENCH)/bin/python -m bench $(PARTS)
 
 docs: $(READY)
 	$(BIN)/python scripts/generate_docs.py

@@ -1,11 +1,9 @@
 """Prints the table of docs/performance.md. Arguments choose parts: calls, memory, pipeline, scan."""
 
-import compileall
 import sys
 import tempfile
 from pathlib import Path
 
-import hookwright
 from bench import calls, memory, throughput
 from bench.rig import BIN, Rig, install_peers
 from hookwright.resident.launcher import hook_program
@@ -13,7 +11,6 @@ from hookwright.resident.launcher import hook_program
 PARTS = {"calls": calls.measure, "memory": memory.measure, "pipeline": throughput.pipeline, "scan": throughput.scan}
 
 install_peers()
-compileall.compile_dir(hookwright.__path__[0], quiet=1)  # As an installer would.
 print("| Work | Measured | Target | Met |\n|---|---|---|---|")
 for part in sys.argv[1:] or PARTS:
     with tempfile.TemporaryDirectory(prefix="bench") as home:

@@ -51,6 +51,7 @@ class Rig:
         }
         (self.project / "src").mkdir(parents=True)
         self.run("git", "init", "-q")
+        self.run(BIN / "hookwright", "init", "--host", "claude", check=True)
         self._files = 0
 
     def run(self, *argv, **options):

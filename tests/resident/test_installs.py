@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from pathlib import Path
 
@@ -37,6 +38,14 @@ def install(environment, compiler):
 def wired_command(sandbox, environment):
     subprocess.run([environment / "bin/hookwright", "init", "--host", "claude"], cwd=sandbox.project, env=sandbox.env)
     return json.loads(sandbox.read(".claude/settings.local.json"))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+
+
+def test_a_wheel_holds_each_file_of_rules_ready_parsed(tmp_path):
+    rules = install(tmp_path / "env", "no-such-compiler") / "hookwright/rules/data"
+    sources = {file.with_suffix(""): tomllib.loads(file.read_text("utf-8")) for file in rules.rglob("*.toml")}
+    parsed = {file.with_suffix(""): json.loads(file.read_text()) for file in rules.rglob("*.json")}
+    assert sources
+    assert parsed == sources
 
 
 @pytest.mark.parametrize("compiler", ["cc", "no-such-compiler"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,8 +16,14 @@ DATA = Path(__file__).parent / "data"
 
 
 def read_data(name: str) -> dict[str, Any]:
-    """Parse one TOML file, named relative to `rules/data`."""
-    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
+    """Parse one TOML file, named relative to `rules/data`. A wheel has it as JSON too, which is quicker to read."""
+    source = DATA / name
+    try:
+        return msgspec.json.decode(source.with_suffix(".json").read_bytes(), type=dict[str, Any])
+    except FileNotFoundError:
+        import tomllib
+
+        return tomllib.loads(source.read_text(encoding="utf-8"))
 
 
 def read_folder(folder: str) -> list[dict[str, Any]]:

@@ -1,24 +1,39 @@
-"""Hatch build hook: puts `hookwright-relay` into the wheel, compiled if there is a C compiler."""
+"""Hatch build hook: adds what makes an installed hook start quickly, the compiled relay and the parsed rules."""
 
+import json
 import os
 import shlex
 import shutil
 import subprocess
 import sysconfig
 import tempfile
+import tomllib
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 NAME = "hookwright-relay"
 SOURCE = "src/hookwright/resident/relay.c"
+RULES = "src/hookwright/rules/data"
 # Hooks that were wired to the compiled relay must survive an upgrade without a compiler.
 STAND_IN = "#!python\nfrom hookwright.cli import main\n\nmain()\n"
 
 
-class RelayBuildHook(BuildHookInterface):
+class WheelBuildHook(BuildHookInterface):
     def initialize(self, version, build_data):
         self.folder = tempfile.mkdtemp()
+        self.add_relay(build_data)
+        if version != "editable":
+            self.add_parsed_rules(build_data)
+
+    def add_parsed_rules(self, build_data):
+        for number, source in enumerate(sorted(Path(self.root, RULES).rglob("*.toml"))):
+            parsed = Path(self.folder, f"{number}.json")
+            parsed.write_text(json.dumps(tomllib.loads(source.read_text(encoding="utf-8"))))
+            name = source.relative_to(Path(self.root, "src")).with_suffix(".json")
+            build_data["force_include"][str(parsed)] = name.as_posix()
+
+    def add_relay(self, build_data):
         relay = Path(self.folder, NAME)
         if os.name == "posix" and self.compile(relay):
             platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
