@@ -24,6 +24,7 @@ CAPABILITIES = Capabilities(
     context_at=frozenset({Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL}),
     notices_at=frozenset(Moment) - {Moment.OTHER},
     project_variable="CLAUDE_PROJECT_DIR",
+    session_variable="CLAUDE_CODE_SESSION_ID",
     blind_spots=(
         "The output of a failed call is cleaned only by our mod, which loads once the project is trusted.",
         "Files mentioned with @, nested CLAUDE.md files, skill text, Monitor output and the results of background "
@@ -38,7 +39,7 @@ CAPABILITIES = Capabilities(
 SKILL_COMMAND = "PreSkillShellCommand"
 FAILURE = "PostToolUseFailure"
 MOD_FAILURE = "ModToolFailure"
-"""Sent by our mod, with the fields of `FAILURE`. The answer is `{"text": ...}` for the model, or nothing."""
+"""Sent by our mod, with the fields of `FAILURE`. The answer is `{"text", "notice"}`, for model and user, or nothing."""
 
 EVENTS = {
     "SessionStart": Moment.SESSION_START,
@@ -148,7 +149,8 @@ def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
 def _for_the_mod(verdict: Verdict) -> Reply:
     if verdict.replacement is None:
         return replies.NOTHING
-    return Reply(stdout=json.dumps({"text": replies.joined([*verdict.replacement.texts, *verdict.context])}) + "\n")
+    text = replies.joined([*verdict.replacement.texts, *verdict.context])
+    return Reply(stdout=json.dumps({"text": text, "notice": replies.joined(verdict.notices)}) + "\n")
 
 
 def hook_entry(event: str, command: str, *, fail_closed: bool) -> dict[str, Any]:

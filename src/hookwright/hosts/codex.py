@@ -24,6 +24,7 @@ CAPABILITIES = Capabilities(
     context_at=frozenset({Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL}),
     notices_at=frozenset(Moment) - {Moment.OTHER},
     context_limit=9_000,
+    session_variable="CODEX_SESSION_ID",
     blind_spots=(
         "Hooks that you have not reviewed are skipped without a warning.",
         "Output that is returned while a command still runs, and text typed into a running command, pass no hook.",

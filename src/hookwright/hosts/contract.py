@@ -27,6 +27,8 @@ class Capabilities(Struct, frozen=True, kw_only=True):
     context_limit: int = 10_000
     """Characters in one reply."""
     project_variable: str = ""
+    session_variable: str = ""
+    """Names the session to the commands that the agent runs."""
     blind_spots: tuple[str, ...] = ()
 
 
