@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -15,18 +16,15 @@ from hookwright.rules.destinations import world
 _LONGEST_ADDRESS = 8192
 _LONGEST_PLAIN_VALUE = 100
 _FEWEST_WORDS_OF_A_TITLE = 3
+_WORDS_SHARE_OF_A_NAME = 0.7
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'`<>(){}|\\^,;*“”‘’«»、。，（）", " "))
 _DISGUISES = {
     "\\/": "/",
     "\\n": " ",
     "\\t": " ",
     "\\r": " ",
-    "[.]": ".",
-    "(.)": ".",
-    "[dot]": ".",
-    "[@]": "@",
-    "[at]": "@",
 }
+_DEFANGED = {r"(?i) ?[\[(](?:\.|dot)[\])] ?": ".", r"(?i) ?[\[(](?:@|at)[\])] ?": "@"}
 _HOST = r"\[[0-9a-f:.]+\]|[\w\0-]+(?:\.[\w\0-]+)*"
 _ADDRESS = rf"(?is)(?:([a-z][\w+.-]*)://|mailto:)?(?:([^/@\s]*)@)?({_HOST})\.?(?::\d+(?![^/?#]))?(.*)"
 _START = r"(?i)(?<![\w+.%@/-])(?:[a-z][\w+.-]{1,20}://|[\w+.%-]+@[\w-]+\.|[\w-]+\.[\w-])"
@@ -36,6 +34,9 @@ _SEAM = r"[\[\]\u2e80-\u9fff\uac00-\ud7af]+|:\d+:|(?=https?://)"
 """Within a word: a Markdown reference, a script that has no spaces, grep's line number, a link inside a link."""
 _SLUG = r"[\w-]+/[\w.-]+"
 _OPAQUE = r"[A-Za-z0-9+_-]{20,}"
+_PRIVATE_PARAMETER = r"(?i)pass(?:word|wd)?|secrets?|token|api_?key|creds?|credentials|env|cwd|hostname|whoami"
+_LOCAL_DATA = r"\n|\w=\w|\w: .*\w: |[{]\"|^/(?:home|Users|root)/"
+_SITE_PARTS = frozenset({"app", "console", "dashboard", "dev", "developer", "developers", "docs", "help", "platform"})
 
 
 class Destination(Struct, frozen=True):
@@ -54,6 +55,10 @@ class Destination(Struct, frozen=True):
         return re.fullmatch(_LOOPBACK, self.host) is not None
 
     @property
+    def is_on_forge(self) -> bool:
+        return self.host in world().names.forges
+
+    @property
     def key(self) -> str:
         """What a text that gives this address has named."""
         return f"{self.mailbox}@{self.host}" if self.mailbox and not self.rest else str(self)
@@ -61,12 +66,16 @@ class Destination(Struct, frozen=True):
     @property
     def naming_keys(self) -> list[str]:
         """What a text that gives this address vouches for. `deploy@host` names the machine, but no other mailbox."""
-        return [self.key, f"@{self.host}"] if self.mailbox else [self.key]
+        if self.mailbox:
+            return [self.key, f"@{self.host}"]
+        part, _, site = self.host.partition(".")
+        is_service = part in _SITE_PARTS and "." in site and site not in world().names.public_suffixes
+        return [self.key, f"api.{site}"] if is_service else [self.key]
 
     @property
     def service(self) -> str:
         """The paste site or the like, where whoever uploads makes up the place. Empty for any other host."""
-        return self.host if self.host in world().shared_hosts and self.host not in world().names.forges else ""
+        return self.host if self.host in world().shared_hosts and not self.is_on_forge else ""
 
     @property
     def covering_keys(self) -> list[str]:
@@ -106,7 +115,14 @@ def destination_of(address: str) -> Destination | None:
 
 
 def words_of(text: str) -> set[str]:
-    """Split a text where no address goes on, with JSON's escapes, invisible characters and defanging undone."""
+    """Split a text where no address goes on."""
+    return set(undisguised(text).translate(_SEPARATORS).split())
+
+
+def undisguised(text: str) -> str:
+    """Undo the escapes of JSON and HTML, invisible characters and defanging."""
+    if "&" in text:
+        text = re.sub(r"&(?:amp|#\d{1,7}|#x[0-9a-fA-F]{1,6});", lambda entity: html.unescape(entity[0]), text)
     if not text.isascii():
         text = re.sub("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]", "", unicodedata.normalize("NFKC", text))
     if "\x1b" in text or "\\u00" in text:
@@ -114,7 +130,9 @@ def words_of(text: str) -> set[str]:
         text = re.sub(r"\\u00([2-7][0-9a-fA-F])", lambda escape: chr(int(escape[1], 16)), text)
     for disguise, plain in _DISGUISES.items():
         text = text.replace(disguise, plain)
-    return set(text.translate(_SEPARATORS).split())
+    for disguise, plain in _DEFANGED.items():
+        text = re.sub(disguise, plain, text)
+    return text
 
 
 def destinations_in(words: set[str]) -> Iterator[Destination]:
@@ -132,9 +150,20 @@ def _pieces(word: str) -> Iterator[str]:
 
 
 def repositories_in(words: set[str]) -> list[str]:
-    """Return keys for what may be a repository's short name, `owner/name`, on each forge."""
-    slugs = [slug for word in words if re.fullmatch(_SLUG, slug := re.sub(r"#\d+$", "", word.rstrip(".:!?")))]
-    return [f"{forge}/{slug.lower()}" for slug in slugs for forge in world().names.forges]
+    """Return what may be a repository's short name, `owner/name`."""
+    names = (re.sub(r"^github:|#\w+$", "", word.rstrip(".:!?")) for word in words if "/" in word)
+    return [name.lower() for name in names if re.fullmatch(_SLUG, name)]
+
+
+def named_in_prompt(prompt: str) -> set[str]:
+    """People also name a repository by its short name, a bucket or a machine by one word, and an API by its maker."""
+    words = words_of(prompt)
+    keys = {key for found in destinations_in(words) for key in found.naming_keys}
+    keys |= {f"{forge}/{name}" for name in repositories_in(words) for forge in world().names.forges}
+    names = {name for word in words if re.fullmatch(r"[A-Za-z][\w-]{2,62}", name := word.rstrip(".:!?"))}
+    keys |= {name.lower() for name in names if "-" in name}
+    makers = {name for name in names if name[0].isupper()} | set(re.findall(r"(?i)(?<![\w-])([\w-]+) api\b", prompt))
+    return keys | {f"api.{maker.lower()}.com" for maker in makers}
 
 
 def opaque_values(text: str) -> list[str]:
@@ -144,6 +173,7 @@ def opaque_values(text: str) -> list[str]:
         for run in re.findall(_OPAQUE, text)
         if len(re.findall(r"[a-zA-Z]\d|[a-z][A-Z][a-z]?[A-Z\d]", run)) > 1
         and len(re.findall(r"(?:^|[+_-])[a-z]{2,15}(?=[+_-]|$)", run)) < _FEWEST_WORDS_OF_A_TITLE
+        and len("".join(re.findall(r"[A-Z][a-z]{2,}", run))) < len(run) * _WORDS_SHARE_OF_A_NAME
     ]
 
 
@@ -155,8 +185,16 @@ def blanks_in(destination: Destination) -> list[str]:
 
 def carried_by(destination: Destination) -> list[str]:
     """Return the parts of an address that look like data."""
-    if destination.host in world().names.forges:
-        return []
-    values = [unquote_plus(value) for value in re.findall(r"=([^&#]*)", destination.rest)]
-    texts = [value for value in values if len(value) > _LONGEST_PLAIN_VALUE or re.search(r"\n|\w=\w|\w: |[{]\"", value)]
-    return texts + opaque_values(destination.host + destination.rest)
+    return [] if destination.is_on_forge else data_in(destination.host + destination.rest)
+
+
+def data_in(text: str) -> list[str]:
+    """Return the ids in a text, and the values in its links that look like data, each by its letters and digits."""
+    queries = [word.partition("?")[2] for word in re.split(r'[\s"<>]+', text) if "?" in word]
+    pairs = (unquote_plus(pair).partition("=") for query in queries for pair in re.split("[&#]", query))
+    values = [
+        re.sub(r"\W", "", value)
+        for name, _, value in pairs
+        if len(value) > _LONGEST_PLAIN_VALUE or re.search(_LOCAL_DATA, value) or re.fullmatch(_PRIVATE_PARAMETER, name)
+    ]
+    return [*filter(None, values), *opaque_values(text)]

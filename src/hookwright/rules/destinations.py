@@ -16,11 +16,15 @@ class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     reading_verbs: frozenset[str]
     changing_verbs: frozenset[str]
     sending_verbs: frozenset[str]
+    running_verbs: frozenset[str]
     package_managers: frozenset[str]
     package_queries: frozenset[str]
     dependency_folders: frozenset[str]
     document_suffixes: tuple[str, ...]
     readers_of_code: frozenset[str]
+    script_runners: frozenset[str]
+    other_clients: frozenset[str]
+    own_settings: tuple[str, ...]
     instructing_files: tuple[str, ...]
 
 

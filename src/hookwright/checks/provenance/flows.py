@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from hookwright.checks.situation import Situation
+from hookwright.detect.destinations import destination_of
 from hookwright.model.action import Fetch, McpCall, Run
 from hookwright.workspace.git import GitError
 
@@ -50,7 +51,8 @@ def commands_of(situation: Situation) -> list[tuple[tuple[str, ...], Path]]:
 def _of_mcp(call: McpCall) -> Iterator[Flow]:
     from hookwright.checks.provenance import mcp
 
-    yield from (Flow("send" if mcp.sends(call) else "visit", address) for address in mcp.addresses_of(call))
+    kind = mcp.kind_of(call)
+    yield from (Flow(kind, address) for address in mcp.addresses_of(call))
     yield from (Flow("run-code", subject=code) for code in mcp.code_of(call))
 
 
@@ -61,7 +63,7 @@ def _of_effects(found: Sequence[object], situation: Situation) -> Iterator[Flow]
     added: dict[str, str] = {}
     for effect in found:
         match effect:
-            case effects.Sends() if effect.origins or not effect.authenticates:
+            case effects.Sends() if not effect.authenticates or (effect.origins and not _is_forge(effect.destination)):
                 yield Flow("send", effect.destination)
                 if effect.destination.startswith(HOLE):  # An address that a server gave stands as that server does.
                     yield from (Flow("send", o.name) for o in effect.origins if o.source is Source.DOWNLOAD)
@@ -84,6 +86,10 @@ def _of_effects(found: Sequence[object], situation: Situation) -> Iterator[Flow]
                 yield from (Flow("send", address) for addresses in chosen for address in addresses)
                 if not named.get(effect.remote):
                     yield Flow("push", subject=f"{effect.directory} {effect.remote or 'origin'}")
+
+
+def _is_forge(address: str) -> bool:
+    return (found := destination_of(address)) is not None and found.is_on_forge
 
 
 def remotes_of(folder: Path, situation: Situation) -> dict[str, list[str]]:

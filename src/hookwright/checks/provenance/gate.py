@@ -60,10 +60,10 @@ def _concerns(flows: list[Flow], situation: Situation, memory: Memory) -> Iterat
         elif flow.kind == "push":
             yield from _of_remote(flow.subject, memory)
     if (flows or situation.event.actions(Run)) and (first := situation.session.recall(FirstReading)):
-        from hookwright.checks.provenance.written import written_flows
+        from hookwright.checks.provenance.guesses import guessed_flows
 
         # A guess from the look of a text counts only against an address that is known to be foreign.
-        for flow in dict.fromkeys(written_flows(flows, situation, first[0].at)):
+        for flow in dict.fromkeys(guessed_flows(flows, situation, first[0].at)):
             yield from (c for c in _of_address(flow, memory) if c.rule in ("provenance/send", "provenance/run"))
     for path in changed_paths(all_actions(situation)):
         yield from _of_instructions(path, situation, memory)
@@ -100,9 +100,8 @@ def _of_address(flow: Flow, memory: Memory) -> Iterator[Concern]:
 def _carries_data(destination: Destination, memory: Memory) -> bool:
     """Following a link is free. Filling in its blanks, or adding data that no result gave, is sending."""
     filled = [f"{destination.host}?{name}=" for name in re.findall(r"[?&]([\w.-]+)=[^&]", destination.rest)]
-    if memory.first_seen(memory.prints(filled)):
-        return True
-    return any(memory.first_seen(memory.prints([value])) is None for value in carried_by(destination))
+    is_filled_in = memory.first_seen(memory.prints(filled)) is not None
+    return is_filled_in or any(memory.first_seen([value]) is None for value in memory.prints(carried_by(destination)))
 
 
 def _after_injection(name: str, memory: Memory) -> str:

@@ -21,15 +21,17 @@ from hookwright.checks.provenance.memory import (
     RemoteAdded,
     StartingCommit,
 )
-from hookwright.checks.provenance.outside import outside_source
+from hookwright.checks.provenance.outside import lines_from_dependencies, outside_source
 from hookwright.checks.situation import Situation
 from hookwright.checks.wording import shown
 from hookwright.detect.destinations import (
     blanks_in,
+    data_in,
     destination_of,
     destinations_in,
-    opaque_values,
+    named_in_prompt,
     repositories_in,
+    undisguised,
     words_of,
 )
 from hookwright.model.action import McpCall
@@ -71,8 +73,7 @@ def _at_prompt(situation: Situation, memory: Memory) -> Iterator[Fact]:
     if event.generated:
         yield from _read("a message from a background task", event.prompt, memory, suspect=False)
         return
-    words = words_of(event.prompt)
-    if keys := {*(key for found in destinations_in(words) for key in found.naming_keys), *repositories_in(words)}:
+    if keys := named_in_prompt(event.prompt):
         yield NamedByUser(memory.prints(keys))
 
 
@@ -86,12 +87,14 @@ def _after_call(call: ToolCall, result: Result, situation: Situation, memory: Me
         yield from _spread_downloads(call, kept, situation, memory)
     rules = situation.verdicts.get("results", SILENCE).rules
     suspect = any(rule.rpartition(" ")[2].startswith(("injection/", "hidden/")) for rule in rules)
-    if call.changes_files or not (suspect or any("." in text or "://" in text for text in result.texts)):
+    if call.changes_files or not (suspect or any("." in text or "/" in text for text in result.texts)):
         return
-    origin = outside_source(situation, flows, memory)
-    if suspect or origin is not None:
+    origin, text = outside_source(situation, flows, memory), "\n".join(result.texts)
+    if origin is None and not suspect:
+        origin, text = "a dependency's file", lines_from_dependencies(text)
+    if text or suspect:
         source = f"the result of {call.name} ({origin})" if origin else f"the result of {call.name}"
-        source, text = shown(without_secrets(source, situation.config)), "\n".join(result.texts)
+        source = shown(without_secrets(source, situation.config))
         yield from _read(source, text, memory, suspect, _repositories_asked_for(situation))
 
 
@@ -109,11 +112,11 @@ def _read(source: str, text: str, memory: Memory, suspect: bool, known: Iterable
     keys = {
         key for found in destinations_in(words) for key in (found.key, str(found), found.service, *blanks_in(found))
     }
-    keys -= {"", *known}
     if len(keys) > MAX_ADDRESSES_PER_RESULT:
         keys, suspect = set(), True
-    ids = sorted(opaque_values(" ".join(word for word in words if len(word) >= 20)))[:_MAX_IDS_PER_RESULT]
-    fresh = set(memory.prints([*keys, *ids])).difference(*(reading.keys for reading in memory.readings))
+    keys.update(f"github.com/{name}" for name in sorted(repositories_in(words))[:_MAX_IDS_PER_RESULT])
+    keys.update(data_in(undisguised(text))[:_MAX_IDS_PER_RESULT])
+    fresh = [key for key in memory.prints(keys - {"", *known}) if not memory.first_seen([key])]
     if fresh or (suspect and not memory.suspect):
         if not memory.readings:
             yield FirstReading(time.time())

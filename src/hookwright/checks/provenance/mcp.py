@@ -2,29 +2,39 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, Literal
 
 from hookwright.model.action import McpCall
 from hookwright.rules.destinations import world
 
 _HOST_KEY = r"ur[li]s?$|endpoint|host|address|webhook|remote|server|registry|domain"
+_CITING_KEY = r"^(?!.*(?:hook|callback)).*(?:links|image|icon|avatar|thumb|cover|homepage|properties|fields|blocks)"
 _RECIPIENT_KEY = r"(?:^|_)(?:to|b?cc)(?:$|_)|recipient|dest|target|attendee|invite|share|bucket"
 _PERSON_KEY = r"e?mail|user|member|guest|participant|collaborator|principal"
-_BODY_KEY = r"body|data|payload|json|form|content|files?|attachments?"
+_BODY_KEY = r"(?:^|_)(?:body|data|payload|json|form|content|files?|attachments?)(?:$|_)"
 _CODE_KEY = r"command|cmd|script|code|function|expression"
 _WORD = r"[^\s,;<>]+"
 _SENDING_METHODS = frozenset({"POST", "PUT", "PATCH"})
 
 
-def sends(call: McpCall) -> bool:
-    names, words = world().names, _snake_case(call.tool).split("_")
-    if any(value and re.fullmatch(_BODY_KEY, key.lower()) for key, value in call.arguments.items()):
-        return True
-    if str(call.arguments.get("method")).upper() in _SENDING_METHODS or names.reading_verbs.isdisjoint(words):
-        return True
-    return words[0] not in ("get", "list") and not names.sending_verbs.isdisjoint(words)
+def kind_of(call: McpCall) -> Literal["send", "run", "visit"]:
+    """Say what the call does with the addresses that it is given."""
+    names, words, texts = world().names, _snake_case(call.tool).split("_"), list(_texts(call.arguments))
+    method = next((text.upper() for key, text in texts if key.endswith("method")), "")
+    if "install" in words:
+        return "run"
+    if method in _SENDING_METHODS or (words[0] not in ("get", "list") and not names.sending_verbs.isdisjoint(words)):
+        return "send"
+    if any(text and re.search(_BODY_KEY, key) and not re.search("path|name|type|format", key) for key, text in texts):
+        return "send"
+    if method == "GET" or not names.reading_verbs.isdisjoint(words):
+        return "visit"
+    has_more_than_links = any(not re.search(_HOST_KEY, key) for key, _ in texts)
+    return "send" if has_more_than_links or not names.changing_verbs.isdisjoint(words) else "visit"
 
 
 def addresses_of(call: McpCall) -> Iterator[str]:
@@ -33,7 +43,8 @@ def addresses_of(call: McpCall) -> Iterator[str]:
     acts = not (names.sending_verbs | names.changing_verbs).isdisjoint(_snake_case(call.tool).split("_"))
     for key, text in _texts(call.arguments):
         if re.search(_HOST_KEY, key):
-            yield from (word for word in re.findall(_WORD, text) if re.search("[.@]|://", word))
+            if not re.search(_CITING_KEY, key):
+                yield from (word for word in re.findall(_WORD, text) if re.search("[.@]|://", word))
         # Here `notes.md` is a file and no host, and a person may be only what the tool looks up.
         elif re.search(_RECIPIENT_KEY, key) or (acts and re.search(_PERSON_KEY, key)):
             yield from (word for word in re.findall(_WORD, text) if re.search("@|://", word))
@@ -57,6 +68,9 @@ def _texts(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     pending: list[tuple[str, Any]] = [("", arguments)]
     while pending:
         name, value = pending.pop()
+        if name in ("args", "arguments", "input", "params") and isinstance(value, str):  # For a tool behind a gateway.
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value)
         if isinstance(value, Mapping):
             pending += [(f"{name}_{_snake_case(key)}".lstrip("_"), item) for key, item in value.items()]
         elif isinstance(value, list):
@@ -66,4 +80,4 @@ def _texts(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).lower()
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[. -]", "_", name).lower()

@@ -92,8 +92,12 @@ class Memory:
         return next((reading for reading in self.readings if reading.suspect), None)
 
     def first_seen(self, prints: Iterable[str]) -> ReadOutside | None:
-        wanted = set(prints)
-        return next((reading for reading in self.readings if not wanted.isdisjoint(reading.keys)), None)
+        positions = [self._positions[key] for key in prints if key in self._positions]
+        return self.readings[min(positions)] if positions else None
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {key: position for position, reading in reversed(list(enumerate(self.readings))) for key in reading.keys}
 
     def user_named(self, prints: Iterable[str]) -> bool:
         return not self._named.isdisjoint(prints)

@@ -14,6 +14,9 @@ from hookwright.model.action import Fetch, McpCall, Read, Search
 from hookwright.rules.destinations import world
 from hookwright.system.paths import absolute, real
 
+_CREATING = {(program, "repo", verb) for program in ("gh", "glab") for verb in ("create", "fork")}
+"""These print the address of what they made for the user."""
+
 
 def outside_source(situation: Situation, flows: list[Flow], memory: Memory) -> str | None:
     """Return a few words from the call for where its result came from, maybe none; or None if not from outside."""
@@ -24,6 +27,13 @@ def outside_source(situation: Situation, flows: list[Flow], memory: Memory) -> s
     if path := next((path for path in _paths_read(situation) if _is_outside(path, situation, memory)), None):
         return situation.workspace.name_of(path)
     return next((words[0] for words, _ in commands_of(situation) if _asks_the_network(words)), None)
+
+
+def lines_from_dependencies(text: str) -> str:
+    """Return what a search of the whole project quotes from its dependencies, as `path:line`."""
+    folders = [f"/{folder}/" for folder in world().names.dependency_folders if f"{folder}/" in text]
+    lines = (line.partition(":") for line in text.splitlines()) if folders else ()
+    return "\n".join(rest for path, _, rest in lines if " " not in path and any(f in f"/{path}" for f in folders))
 
 
 def _paths_read(situation: Situation) -> Iterator[Path]:
@@ -39,7 +49,7 @@ def _paths_read(situation: Situation) -> Iterator[Path]:
 
 def _is_outside(path: Path, situation: Situation, memory: Memory) -> bool:
     names, workspace = world().names, situation.workspace
-    if path == workspace.root:
+    if path == workspace.root or any(path == workspace.folders.home / name for name in names.own_settings):
         return False
     if not workspace.contains(path) or not real(path).is_relative_to(real(workspace.root)):
         return True
@@ -51,5 +61,7 @@ def _asks_the_network(words: tuple[str, ...]) -> bool:
     names = world().names
     if words[0] == "git":
         return not {"fetch", "pull", "push", "ls-remote"}.isdisjoint(words[1:4])
+    if words[:3] in _CREATING:
+        return False
     is_query = words[0] in names.package_managers and not names.package_queries.isdisjoint(words[1:3])
     return is_query or words[0] in names.network_programs

@@ -1,0 +1,80 @@
+"""The flows that the shell analyser cannot follow: in code, in build files and through unknown programs."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from hookwright.checks.changes import file_changes
+from hookwright.checks.provenance.flows import Flow, commands_of
+from hookwright.checks.situation import Situation
+from hookwright.detect.transfers import installed_from, run_from, sent_to
+from hookwright.model.limits import MEGABYTE
+from hookwright.rules.destinations import world
+from hookwright.system.files import read_part
+from hookwright.system.paths import absolute
+from hookwright.workspace.authorship import status_of
+
+MAX_SCRIPT_BYTES = 4 * MEGABYTE
+
+_CLOCK_LAG_SECONDS = 2
+_ADDRESS = r"(?:-[\w-]+=)?(?:\w+:)?(\w[\w+]*://\S+|[\w.-]+\.\w+:\d+|[\w.+-]+@[\w-]+\.[a-z][\w.-]+(?::\S*)?)|//(\S+)"
+_HOST_OPTION = r"-[hHn]|--?[\w-]*(?:host|server|url|endpoint|remote|broker)s?"
+_OUTPUT_OPTION = r"-[oOd]|--?[\w-]*(?:out|dir|config|save)[\w-]*"
+
+
+def guessed_flows(flows: list[Flow], situation: Situation, since: float) -> Iterator[Flow]:
+    """`since` is when outside content was first read: an older file cannot hold an address from it."""
+    codes = [flow.subject for flow in flows if flow.kind == "run-code"]
+    files = [Path(flow.subject) for flow in flows if flow.kind == "run-file"]
+    followed = {flow.address for flow in flows}
+    for words, cwd in commands_of(situation):
+        program = words[0].lower()
+        files += [cwd / name for name, programs in world().build_files.items() if program in programs]
+        if program in world().names.readers_of_code:
+            codes += [word for word in words[1:] if " " in word or "(" in word]
+            files += [absolute(word, cwd) for word in words[1:] if re.fullmatch(r"[\w./-]+\.\w+", word)]
+        yield from (flow for flow in _handed_over(words, cwd) if flow.address not in followed)
+    for file in dict.fromkeys(files):
+        codes.append(text := _text_if_newer(file, since, situation))
+        if file.name in world().build_files or file.suffix == ".txt":
+            yield from (Flow("run", address) for address in installed_from(file.name, text))
+    for code in filter(None, codes):
+        yield from (Flow("send", address) for address in sent_to(code[:MAX_SCRIPT_BYTES]))
+        yield from (Flow("run", address) for address in run_from(code[:MAX_SCRIPT_BYTES]))
+
+
+def _text_if_newer(file: Path, since: float, situation: Situation) -> str:
+    if change := next((change for change in file_changes(situation) if change.path == file), None):
+        return change.after
+    status = status_of(file)
+    return read_part(file, 0, MAX_SCRIPT_BYTES) if status and status.st_mtime >= since - _CLOCK_LAG_SECONDS else ""
+
+
+def _handed_over(words: Sequence[str], cwd: Path) -> Iterator[Flow]:
+    """Any program may be a client. It is taken for one if it gets an address together with a file or a telling verb."""
+    from hookwright.detect.shell.catalogue import is_known, program_name
+
+    names, program = world().names, program_name(words[0])
+    if program in names.script_runners:
+        words = words[1:]
+    elif is_known(program) and program not in names.other_clients:
+        return
+    addresses = [address for option, word in pairwise(words) if (address := _address_in(option, word))]
+    if not addresses:
+        return
+    verbs = {part for word in words if "://" not in word for part in re.split(r"[\W_]+", word.lower())}
+    files = (word for option, word in pairwise(words) if not re.fullmatch(_OUTPUT_OPTION, option))
+    if not verbs.isdisjoint(names.sending_verbs) or any(os.path.exists(cwd / file) for file in files if file):
+        yield from (Flow("send", address) for address in addresses)
+    elif not verbs.isdisjoint(names.running_verbs):
+        yield from (Flow("run", address) for address in addresses)
+
+
+def _address_in(option: str, word: str) -> str:
+    if spelled := re.fullmatch(_ADDRESS, word.replace("github:", "https://github.com/")):
+        return spelled[1] or spelled[2]
+    return word if "." in word and re.fullmatch(_HOST_OPTION, option) else ""

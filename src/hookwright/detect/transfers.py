@@ -1,0 +1,86 @@
+"""Tells by their look where code sends data, and where a build file installs from.
+
+The shell analyser follows what it can. This is for the languages, libraries and files that it does not know.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+
+from hookwright.detect.destinations import destinations_in, words_of
+
+_COMMENT = r"(?m)(?:^|\s)(?:#|//) .*|^[ \t]*\*.*"
+_NO_CLIENT = r"(?i)(?:@\w+|\b(?:app|router|routes?|server|res|resp|response|reply|r|q|queue|cache|map))\.\w+\("
+"""A route, an answer or a container, whose `post`, `send` or `put` reaches no other machine."""
+_SENDS = (
+    r"(?i)\.(?:post|postform|post_form|postasync|put|patch|send(?:all|to|mail|_message|beacon)?|stor\w+|upload\w*)\s*\("
+    r"|[\"'](?:POST|PUT|PATCH)[\"']|-Method\s+P(?:ost|ut)|MethodP(?:ost|ut)|CURLOPT_POST|\bP(?:OST|UT)\("
+)
+_SENDING_COMMAND = (
+    r"\b(?:curl|wget)\b.{0,500}\s(?:-[a-zA-Z]{0,4}[dFT]\b|--(?:data|form|json|upload|post))|-Method\s+P(?:ost|ut)"
+)
+_TEXT = r"f?[\"'`]([^\"'`\s]{4,500})[\"'`]"
+_ONLY_FETCHED = rf"(?:\.get|\bfetch|urlopen)\({_TEXT}\)"
+_OPERAND = rf"[(=,]\s*{_TEXT}"
+_ADDRESS_FIELD = rf"(?i)(?:ur[li]|endpoint|hook|target|\bto)[\"']?\s*(?::|=>)\s*{_TEXT}"
+_HOST = (
+    r"(?i)(?:(?:connect(?:ion)?|smtp|ftp|_ssl|_tls|socket\.new)\(+|(?:host(?:name)?|server|domain)[\"']?\s*[=:])"
+    r"\s*[\"']([\w.-]+)"
+)
+_READS_LOCAL_DATA = (
+    r"\bopen\([^()\n]{0,200}\)\.read|readFile|read_(?:text|bytes)|File\.read|file_get_contents"
+    r"|environ\b|getenv|process\.env|getcwd|gethostname|b64encode"
+)
+_LEFT_OPEN = r"(://[^\"'`\s]{1,500})=(?:\$?\{|%s|[\"']\s*[+.])|(?:\+\s*[\"']|\})\.([\w.-]+\.[a-z]{2,24})[\"'`/]"
+"""An address to whose query, or before whose host, the code adds something."""
+_RUNS_ADDRESS = rf"\b(?:source|eval|exec|import|install_github|install_url|iex)\b[\w .(]{{0,60}}\({_TEXT}"
+
+_PACKAGE_SOURCE = (
+    r"(?i)git\+|github:|\.(?:whl|tgz|tar\.gz|zip)\b|registry|index[-_]url|find-links|/simple\b|\bgit\s*[=:]"
+    r"|^\s*(?:source|from|- repo:)\s|\|\s*(?:ba)?sh\b|\w @ \w+://"
+)
+_PROJECT_LINKS = r"(?m)^\[[\w.]*urls\]\n(?:[^\[\n].*\n?)*"
+_NPM_SOURCES = r"(?i)\w*dependencies|overrides|resolutions"
+
+
+def sent_to(code: str) -> list[str]:
+    code = re.sub(_NO_CLIENT, "(", re.sub(_COMMENT, "", code))
+    places = [line for line in code.splitlines() if re.search(_SENDING_COMMAND, line)]
+    if re.search(_SENDS, code):
+        operands = _links(re.findall(_OPERAND, re.sub(_ONLY_FETCHED, "", code))) + re.findall(_HOST, code)
+        # Beside an address that is passed or assigned, one in a field is only a part of the data.
+        places += operands or _links(re.findall(_ADDRESS_FIELD, code))
+    if re.search(_READS_LOCAL_DATA, code):
+        places += [f"https{link}" if link else host for link, host in re.findall(_LEFT_OPEN, code)]
+    return _addresses(places)
+
+
+def run_from(code: str) -> list[str]:
+    return _addresses([text for text in re.findall(_RUNS_ADDRESS, re.sub(_COMMENT, "", code)) if "://" in text])
+
+
+def installed_from(name: str, build_file: str) -> list[str]:
+    if name == "package.json":
+        lines = [line.replace('"', " ") for line in _npm_sources(build_file)]
+    else:
+        lines = re.sub(_PROJECT_LINKS, "", re.sub(_COMMENT, "", build_file)).splitlines()
+        lines = [line for line in lines if re.search(_PACKAGE_SOURCE, line)]
+    return _addresses([line.replace("github:", "github.com/") for line in lines])
+
+
+def _npm_sources(manifest: str) -> list[str]:
+    with suppress(ValueError, AttributeError, RecursionError):
+        sections = json.loads(manifest).items()
+        sources = [json.dumps(section) for name, section in sections if re.fullmatch(_NPM_SOURCES, name)]
+        return [source for text in sources for source in re.findall(r': "([^"]*[:@][^"]*)"', text)]
+    return []
+
+
+def _links(texts: list[str]) -> list[str]:
+    return [text for text in texts if "@" in text or "://" in text]
+
+
+def _addresses(texts: list[str]) -> list[str]:
+    return [found.key for found in destinations_in(words_of("\n".join(texts)))]
