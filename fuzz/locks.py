@@ -30,7 +30,7 @@ def read_lock(given):
     if not (kind := lock_format.kind_of(name)):
         return
     lock = lock_format.parse(Path("/project", name), kind, text)
-    assert lock_format.covers(lock.path, lock.path)
+    assert lock_format.Coverage([lock.path]).locks_over(lock.path)
     assert lock.is_active(NOW) or not lock.protected or kind is lock_format.Kind.UNTIL
     try:
         written = lock_format.render(lock.holder, lock.ends)

@@ -5,10 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookwright.workspace.lock_format import Holder, Kind, covers, kind_of, parse, render
+from hookwright.workspace.lock_format import Coverage, Holder, Kind, kind_of, parse, render
 from tests.support.workflow import FUTURE, PAST
 
 NOW = datetime(2030, 6, 1, 12, tzinfo=UTC)
+
+
+def covers(file, path):
+    return file in Coverage([file]).locks_over(path)
 
 
 def lock(text, name="LOCK.txt"):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hookwright.checks.changes import all_actions, changed_paths
+from hookwright.checks.changes import all_actions, changed_paths, removed_paths
 from hookwright.checks.identity import our_holder, working_tree
 from hookwright.checks.situation import Situation
 from hookwright.checks.suppression import matches_globs
@@ -117,9 +117,7 @@ def _resolved(actions: list[Action]) -> Iterator[Path]:
 
 
 def _folders_taken(actions: list[Action]) -> list[Path]:
-    removed = [action.path for action in actions if isinstance(action, Delete)]
-    removed += [action.source for action in actions if isinstance(action, Move)]
-    return [entry for entry in map(_entry, removed) if _is_folder(entry)]
+    return [entry for entry in map(_entry, removed_paths(actions)) if _is_folder(entry)]
 
 
 def _is_folder(path: Path) -> bool:

@@ -8,7 +8,7 @@ from hookwright.checks.identity import our_holder
 from hookwright.checks.situation import Situation
 from hookwright.checks.workflow.own_work import OwnWork, own_work
 from hookwright.checks.workflow.sources import Sources
-from hookwright.model.verdict import SILENCE, Evidence, Fact, Verdict
+from hookwright.model.verdict import REWORK_OPENING, SILENCE, Evidence, Fact, Verdict
 from hookwright.system.paths import real
 from hookwright.workspace.gate_state import GateIdentity, Round, claim_round, digest
 
@@ -49,8 +49,7 @@ def check(situation: Situation) -> Verdict:
     if outcome is not Round.GRANTED:
         notice = f"Hookwright: still open: {report.text}. The agent was not held, because {_WHY_NOT_HELD[outcome]}."
         return Verdict(evidence=Evidence.FINDING, notices=(notice,), rules=(RULE,))
-    # Gemini sends this text back as a prompt, which we know for ours by its first word.
-    request = [f"Hookwright asks for one round of rework, and will not ask again. Still open: {report.text}.", _REQUEST]
+    request = [f"{REWORK_OPENING}, and will not ask again. Still open: {report.text}.", _REQUEST]
     if report.counts.get("own_locks"):
         request.append(f"When you are done, release this session's lock: `{_release_command(situation)}`.")
     witnesses = tuple(RoundAsked(identity.key) for identity in identities)

@@ -37,11 +37,11 @@ def name_of(path: Path, situation: Situation) -> str:
 
 
 def locks_as_json(locks: Locks, situation: Situation) -> dict[str, Any]:
-    def row(lock: Lock) -> dict[str, Any]:
+    def row(lock: Lock, *, active: bool) -> dict[str, Any]:
         return {
             "path": name_of(lock.path, situation),
             "kind": lock.kind.value,
-            "active": lock in locks.active,
+            "active": active,
             "ours": lock.belongs_to(our_holder(situation)),
             "protected": lock.protected,
             "mode": "soft" if lock.soft else "hard",
@@ -51,7 +51,7 @@ def locks_as_json(locks: Locks, situation: Situation) -> dict[str, Any]:
         }
 
     return {
-        "locks": [row(lock) for lock in (*locks.active, *locks.ended)],
+        "locks": [row(lock, active=True) for lock in locks.active] + [row(lock, active=False) for lock in locks.ended],
         "unreadable_locks": [name_of(path, situation) for path in locks.unreadable],
     }
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import asdict
-
-from hookwright.system.paths import is_inside
 
 PREFIX = "LOCK."
 FOLDER_LOCK = "LOCK.txt"
@@ -91,14 +90,25 @@ def child_lock(name: str) -> str:
     return f"{PREFIX}{name}{_SUFFIX}"
 
 
-def covers(lock_file: Path, path: Path) -> bool:
-    """A lock also covers its own file, or deleting that would be the way around it."""
-    if not is_inside(path, lock_file.parent):
-        return False
-    if kind_of(lock_file.name) is not Kind.CHILD or path == lock_file:
-        return True
-    below = path.parts[len(lock_file.parent.parts) :]
-    return bool(below) and _folded(below[0]) == _folded(_middle(lock_file.name))
+class Coverage:
+    """What some lock files cover. A question costs the depth of its path, however many locks there are."""
+
+    def __init__(self, lock_files: Iterable[Path] = ()) -> None:
+        self._files: dict[tuple[str, ...], list[Path]] = {}
+        self.add(lock_files)
+
+    def add(self, lock_files: Iterable[Path]) -> None:
+        for file in lock_files:
+            # A lock also covers its own file, or deleting that would be the way around it.
+            children = (_middle(file.name), file.name) if kind_of(file.name) is Kind.CHILD else ("",)
+            for child in children:
+                self._files.setdefault((*file.parts[:-1], _folded(child)), []).append(file)
+
+    def locks_over(self, path: Path) -> list[Path]:
+        parts = path.parts
+        places = [(*parts[:depth], "") for depth in range(len(parts) + 1)]
+        places += [(*parts[:depth], _folded(child)) for depth, child in enumerate(parts)]
+        return [file for place in places for file in self._files.get(place, ())]
 
 
 def parse(path: Path, kind: Kind, text: str) -> Lock:

@@ -13,7 +13,7 @@ from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MEGABYTE
 from hookwright.system.files import read_text
 from hookwright.system.paths import upwards
-from hookwright.workspace.lock_format import FOLDER_LOCK, PREFIX, Lock, child_lock, covers, kind_of, parse
+from hookwright.workspace.lock_format import FOLDER_LOCK, PREFIX, Coverage, Lock, child_lock, kind_of, parse
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.tree import entries_below
 
@@ -49,7 +49,8 @@ class _Search:
         self._workspace = workspace
         self._files: set[Path] = set()
         self._unreadable: set[Path] = set()
-        self._listings: dict[Path, list[str] | None] = {}
+        self._listed: set[Path] = set()
+        self._coverage = Coverage()
 
     def places_of(self, path: Path) -> Iterator[Path]:
         """Yield a path and, if it lies in a linked work tree, the same path in the main clone."""
@@ -63,10 +64,9 @@ class _Search:
 
     def look_above(self, path: Path) -> None:
         for folder in upwards(path):
-            names = self._names_in(folder)
-            if names is None:
-                names = self._try_names(folder, path)
-            self._files.update(folder / name for name in names if covers(folder / name, path))
+            if folder not in self._listed:
+                self._coverage.add(folder / name for name in self._lock_names_in(folder, path))
+        self._files.update(self._coverage.locks_over(path))
 
     def look_below(self, folder: Path) -> None:
         try:
@@ -85,19 +85,14 @@ class _Search:
             unreadable=tuple(sorted(self._unreadable | failed)),
         )
 
-    def _names_in(self, folder: Path) -> list[str] | None:
-        """Return None if the folder is there and cannot be listed."""
-        if folder not in self._listings:
-            try:
-                self._listings[folder] = [n for n in os.listdir(folder) if n.startswith(PREFIX) and kind_of(n)]
-            except (FileNotFoundError, NotADirectoryError):
-                self._listings[folder] = []
-            except OSError:
-                self._listings[folder] = None
-        return self._listings[folder]
-
-    def _try_names(self, folder: Path, path: Path) -> list[str]:
-        """Above a project, folders that we may enter but not list are common: `/home` often is one."""
-        if self._workspace.contains(folder):
-            self._unreadable.add(folder)
-        return [FOLDER_LOCK, *map(child_lock, path.relative_to(folder).parts[:1])]
+    def _lock_names_in(self, folder: Path, target: Path) -> list[str]:
+        try:
+            names = os.listdir(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            names = []
+        except OSError:  # Above a project, folders that we may enter but not list are common: `/home` often is one.
+            if self._workspace.contains(folder):
+                self._unreadable.add(folder)
+            return [FOLDER_LOCK, *map(child_lock, target.relative_to(folder).parts[:1])]
+        self._listed.add(folder)
+        return [name for name in names if name.startswith(PREFIX) and kind_of(name)]

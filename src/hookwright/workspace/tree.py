@@ -8,15 +8,18 @@ from pathlib import Path
 
 from hookwright.model.finding import UninspectableError
 
-MAX_ENTRIES = 200_000
+MAX_ENTRIES = 2_000_000
 _NOT_ENTERED = frozenset({".git", ".hg", ".svn", "node_modules", ".venv", "venv", ".tox", "__pycache__"})
+_MARKS_OF_GENERATED_FOLDERS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"})
 
 
 def entries_below(folder: Path) -> Iterator[os.DirEntry[str]]:
-    """Follow no link; pass over dependencies and closed folders. Raises `UninspectableError` past a limit."""
+    """Follow no link; pass over dependencies, caches and closed folders. Raises `UninspectableError` past a limit."""
     pending, count = [str(folder)], 0
     while pending:
-        entries = _listing(pending.pop())
+        entries = _listing(current := pending.pop())
+        if current != str(folder) and any(entry.name in _MARKS_OF_GENERATED_FOLDERS for entry in entries):
+            continue
         count += len(entries)
         if count > MAX_ENTRIES:
             raise UninspectableError(f"the folder holds more than {MAX_ENTRIES:,} files")

@@ -124,6 +124,12 @@ def test_a_file_that_cannot_be_read_is_unknown(sandbox, report, name):
     assert report("closing_gate")["evidence"] == "unknown"
 
 
+@pytest.mark.parametrize("mark", ["CACHEDIR.TAG", "pyvenv.cfg"])
+def test_a_generated_folder_is_not_searched_for_locks(sandbox, report, mark):
+    sandbox.write({mark: "", "src/LOCK.txt": FOREIGN, f"out/{mark}": "", "out/deep/LOCK.txt": FOREIGN})
+    assert report("closing_gate")["counts"]["other_locks"] == 1
+
+
 def test_a_tree_past_the_limit_is_unknown(sandbox, report, monkeypatch):
     monkeypatch.setattr("hookwright.workspace.tree.MAX_ENTRIES", 0)
     assert report("closing_gate")["evidence"] == "unknown"

@@ -43,6 +43,13 @@ bash run_tests.sh
 ./scripts/test
 cd api && pytest > log 2>&1
 sh -c 'go test ./...'
+nix develop -c cargo test
+mise run test
+cmake --build build --target test
+npx tsx --test a.test.ts
+cargo llvm-cov
+tox -e lint,py312
+./gradlew :build-logic:test
 """.strip().splitlines()
 
 OTHERS = """
@@ -68,6 +75,16 @@ mvn package -DskipTests
 ./gradlew build -x test
 python latest.py
 which pytest
+npm run build:test
+make test-db-up
+make -n test
+mvn test-compile
+gradle testClasses
+bash -n test.sh
+node --check test.js
+tox -e lint
+nox -s docs
+cmake -S . -B test
 """.strip().splitlines()
 
 

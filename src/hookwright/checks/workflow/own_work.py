@@ -14,7 +14,7 @@ from hookwright.checks.workflow.runners import Outcome
 from hookwright.checks.workflow.sources import NO_REPOSITORY, Sources
 from hookwright.checks.workflow.untested import last_outcome, untested_sources
 from hookwright.workspace.authorship import Author
-from hookwright.workspace.lock_format import Lock, covers
+from hookwright.workspace.lock_format import Coverage, Lock
 
 
 class OwnWork(Struct, frozen=True):
@@ -56,11 +56,12 @@ class _Claim:
         self._sources, self._authorship = situation.once(Sources), situation.authorship
         holder = our_holder(situation)
         self.locks = tuple(lock for lock in self._sources.locks.active if lock.belongs_to(holder))
+        self._covered = Coverage(self._sources.in_main_clone(lock.path) for lock in self.locks)
+        self._covered.add(lock.path for lock in self.locks)
         self.by_session = situation.config.stop_gate.ownership == "session"
 
     def holds(self, path: Path) -> bool:
-        in_main = self._sources.in_main_clone
-        if any(covers(lock.path, path) or covers(in_main(lock.path), in_main(path)) for lock in self.locks):
+        if any(map(self._covered.locks_over, {path, self._sources.in_main_clone(path)})):
             return True
         return self.by_session and self._authorship.of(path) is not Author.USER
 

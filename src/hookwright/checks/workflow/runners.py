@@ -17,20 +17,20 @@ def _words(text: str) -> frozenset[str]:
 
 
 _RUNNERS = _words(
-    "pytest py.test unittest nose2 nosetests tox nox behave jest vitest mocha ava jasmine karma tap uvu rspec "
+    "pytest py.test unittest nose2 nosetests behave jest vitest mocha ava jasmine karma tap uvu rspec "
     "cucumber phpunit pest paratest ctest bats prove gotestsum ginkgo busted"
 )
 _WITH_SUBCOMMAND = _words(
     "npm pnpm yarn bun deno cargo go dotnet swift mix rails bazel bazelisk flutter dart composer hatch pdm rye pixi "
     "poe stack cabal lein meson dune playwright ng nx turbo lerna react-scripts manage.py django-admin django artisan "
-    "setup.py forge"
+    "setup.py forge mise moon vp rush"
 )
 _WITH_TARGETS = _words("make gmake just task rake mvn mvnw gradle gradlew sbt mill ant ninja xcodebuild zig")
 _LAUNCHERS = _words(
     "python pypy py node php ruby sh bash zsh uv uvx poetry pipenv pipx pdm hatch rye pixi conda coverage npx pnpx "
-    "bunx npm pnpm yarn bun bundle c8 nyc cross-env dotenv xvfb-run"
+    "bunx npm pnpm yarn bun bundle c8 nyc cross-env dotenv xvfb-run tsx nix"
 )
-_VERBS = _words("run run-script exec x dlx task")
+_VERBS = _words("run run-script exec x dlx task develop")
 _TAKE_A_VALUE = _words(
     "-C -F -W -X --cwd --dir --directory --prefix --filter --workspace workspace --project --package --with --extra "
     "--group --python --env-file --manifest-path --source"
@@ -39,8 +39,15 @@ _RUN_NOTHING = _words(
     "-h --help --version --collect-only --co --fixtures --markers --no-run --list -list --listTests --list-tests "
     "--dry-run --showConfig --init --notest -DskipTests -DskipTests=true -Dmaven.test.skip=true"
 )
+_ONLY_READ_WITH = {"make": "-n", "bash": "-n", "sh": "-n", "node": "--check", "tox": "-l", "nox": "-l"}
+_CHORES = _words(
+    "build compile classes lint format fmt type types typecheck typing mypy docs clean setup prepare install up down"
+)
+"""With one of these words in its name, a task or an environment only works around the tests."""
 _CANNOT_FAIL = _words("echo printf true : exit")
-_TEST_TASK = r"(?:.*:)?(?:(?:unit|integration|e2e)[-_:]?)?(?i:tests?|specs?|nextest)(?:[-_:].*|[A-Z]\w*)?"
+_TEST_TASK = (
+    r"(?:.*:)?(?:(?:unit|integration|e2e)[-_:]?)?(?i:tests?|specs?|nextest|llvm-cov|tarpaulin)(?:[-_:].*|[A-Z]\w*)?"
+)
 _TARGETS_WITH_TESTS = {"mvn": ("verify", "package", "install"), "gradle": ("check", "build"), "make": ("check",)}
 _TEST_SCRIPT = r"(?:run[-_]?)?tests?\.(?:sh|py|js|rb)|run[-_]?tests?|test_\w+\.py|\w+_test\.(?:py|rb)"
 _VERSION_OR_SUFFIX = r"(?<=python)[\d.]+$|@[\w.^~-]+$|\.(?:exe|cmd|bat)$"
@@ -83,8 +90,17 @@ def runs_tests(words: Sequence[str]) -> bool:
     operands = _operands(words)
     for place, operand in enumerate(operands):
         program = re.sub(_VERSION_OR_SUFFIX, "", operand.rpartition("/")[2])
-        if program in _RUNNERS or re.fullmatch(_TEST_SCRIPT, program) or (program == "node" and "--test" in words):
+        if _ONLY_READ_WITH.get(program) in words:
+            return False
+        if program in ("tox", "nox"):
+            environments = [name for word in operands[place + 1 :] for name in word.split(",")]
+            return not environments or not all(map(_is_chore, environments))
+        if program in _RUNNERS or re.fullmatch(_TEST_SCRIPT, program):
             return True
+        if program in ("node", "tsx") and "--test" in words:
+            return True
+        if program == "cmake":
+            return ("--target", "test") in pairwise(words)
         if program in _WITH_TARGETS:
             return _has_test_target(program, operands[place + 1 :]) and ("-x", "test") not in pairwise(words)
         if program in _WITH_SUBCOMMAND and _is_test_subcommand(program, operands[place + 1 : place + 2], words):
@@ -106,10 +122,19 @@ def _operands(words: Sequence[str]) -> list[str]:
 
 def _has_test_target(program: str, targets: list[str]) -> bool:
     further = _TARGETS_WITH_TESTS.get(program.removesuffix("w"), ())
-    return any(target in further or re.fullmatch(_TEST_TASK, target) for target in targets)
+    return any(target in further or _is_test_task(target) for target in targets)
 
 
 def _is_test_subcommand(program: str, subcommand: list[str], words: Sequence[str]) -> bool:
     if program in ("go", "cargo", "dart", "deno", "swift", "dotnet") and "run" in words[1:2]:
         return False  # What follows is a program, not a task.
-    return any(word == "t" or re.fullmatch(_TEST_TASK, word) for word in subcommand)
+    return any(word == "t" or _is_test_task(word) for word in subcommand)
+
+
+def _is_test_task(name: str) -> bool:
+    own_name = name.rpartition(":")[2] if name.startswith(":") else name  # Gradle puts a module's path before it.
+    return bool(re.fullmatch(_TEST_TASK, name)) and not _is_chore(own_name)
+
+
+def _is_chore(name: str) -> bool:
+    return not _CHORES.isdisjoint(word.lower() for word in re.findall("[A-Za-z][a-z]*", name))
