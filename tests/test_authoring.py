@@ -80,6 +80,54 @@ def test_the_event_is_in_no_hosts_terms(sandbox, name):
     assert (seen[0].command, seen[0].payload) == (payload["tool_input"]["command"], payload)
 
 
+@pytest.mark.parametrize(
+    ("host", "tool", "given"),
+    [
+        ("claude", "Edit", {"file_path": "/p/a", "old_string": "old", "new_string": "new"}),
+        ("codex", "apply_patch", {"command": "*** Begin Patch\n*** Update File: /p/a\n@@\n-old\n+new\n*** End Patch"}),
+        ("kimi", "Write", {"path": "/p/a", "content": "new"}),
+        ("gemini", "replace", {"file_path": "/p/a", "old_string": "old", "new_string": "new"}),
+    ],
+)
+def test_the_event_shows_what_is_written(host, tool, given):
+    seen = []
+    run_hook(hook(seen.append), testing.pre_tool_use(tool, given, host=host))
+    assert (seen[0].writes, seen[0].new_text) == ((Path("/p/a"),), "new")
+
+
+@pytest.mark.parametrize("host", AGENTS)
+def test_what_a_hook_prints_is_no_part_of_its_reason(host):
+    @hook
+    def main(event):
+        print("looking")
+        return Answer(deny="no")
+
+    result = run_hook(main, writing(host, "/p/a"))
+    assert (result.to_model, result.stderr) == ("no", "no\n" if result.exit_code else "looking\n")
+
+
+def test_a_program_that_a_hook_starts_cannot_void_its_reply(tmp_path):
+    script = (
+        "import os\nfrom hookwright.authoring import *\nhook(lambda _: os.system('echo hi') or Answer(deny='no'))()"
+    )
+    (tmp_path / "guard.py").write_text(script)
+    result = run_hook(f"'{sys.executable}' guard.py", writing("claude", "/p/a"), cwd=tmp_path)
+    assert (result.was_denied, result.problems, result.stderr) == (True, (), "hi\n")
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda _: Answer(deny=True), "deny takes a text, not bool"),
+        (lambda _: Answer(replace="new"), "replace takes a function"),
+        (lambda _: {"decision": "block"}, "an Answer or None, not dict"),
+    ],
+)
+def test_a_wrong_answer_names_its_fault(function, cause):
+    with pytest.raises(TypeError, match=cause):
+        run_hook(hook(function), testing.stop())
+
+
 def test_a_refusal_that_would_mean_nothing_is_an_error():
     with pytest.raises(ValueError, match="no meaning at SessionStart"):
         run_hook(hook(lambda _: Answer(deny="no")), testing.session_start())

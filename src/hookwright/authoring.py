@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
+import os
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,8 +24,11 @@ from hookwright.model.action import Delete, Move, Read, Run, Write
 from hookwright.model.event import Moment
 from hookwright.model.verdict import Decision, Replacement, Reply, Verdict
 from hookwright.system.paths import absolute, working_directory
+from hookwright.workspace.edits import texts_of
 
 __all__ = ["Answer", "Event", "hook"]
+
+_STDOUT, _STDERR = 1, 2
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -41,6 +46,8 @@ class Event(Struct, frozen=True, kw_only=True):
     reads: tuple[Path, ...]
     writes: tuple[Path, ...]
     """What a file tool creates, changes, moves or deletes."""
+    new_text: str
+    """What a file tool puts into them: a whole file, or the new side of each edit."""
     result: str
     """The text that the tool returned."""
     payload: Mapping[str, Any]
@@ -59,12 +66,26 @@ class Answer(Struct, frozen=True, kw_only=True):
     to_model: str = ""
     to_user: str = ""
 
+    def __post_init__(self) -> None:
+        for name in ("deny", "ask", "to_model", "to_user"):
+            if not isinstance(getattr(self, name), str | None):
+                raise TypeError(f"{name} takes a text, not {type(getattr(self, name)).__name__}")
+        if not (self.replace is None or callable(self.replace)):
+            raise TypeError("replace takes a function from a text to its replacement")
+
 
 def hook(function: Callable[[Event], Answer | None]) -> Callable[[], None]:
     """Turn a function of the event into a script's main function, which reads stdin, prints the reply and exits."""
 
     def main() -> None:
-        reply = _reply(function, read_payload(sys.stdin.buffer.read()))
+        payload, printed = read_payload(sys.stdin.buffer.read()), io.StringIO()
+        reply = replies.NOTHING
+        try:
+            with _kept_out_of_the_reply(printed):
+                reply = _reply(function, payload)
+        finally:
+            if reply.exit_code != replies.REFUSAL_EXIT_CODE:  # With that code, all of stderr is read as the reason.
+                print(printed.getvalue(), end="", file=sys.stderr, flush=True)
         for stream, text in ((sys.stdout, reply.stdout), (sys.stderr, reply.stderr)):
             stream.buffer.write(text.encode(errors="replace"))
             stream.flush()
@@ -73,15 +94,29 @@ def hook(function: Callable[[Event], Answer | None]) -> Callable[[], None]:
     return main
 
 
+@contextmanager
+def _kept_out_of_the_reply(printed: io.StringIO) -> Iterator[None]:
+    """A stray line on stdout would void the reply, whether the function prints it or a program that it starts."""
+    stdout = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed):
+            yield
+    finally:
+        os.dup2(stdout, _STDOUT)
+        os.close(stdout)
+
+
 def _reply(function: Callable[[Event], Answer | None], payload: Payload) -> Reply:
     host = host_named(sender_of(payload))
     cwd = absolute(text_at(payload, "cwd"), working_directory())
     event = host.parse(text_at(payload, "hook_event_name"), payload, cwd)
-    with redirect_stdout(sys.stderr):  # A stray `print` would void the reply.
-        answer = function(_public(event, payload))
-        verdict = degrade(_verdict(answer, event), event) if answer else None
-    if verdict is None:
+    answer = function(_public(event, payload))
+    if answer is None:
         return replies.NOTHING
+    if not isinstance(answer, Answer):
+        raise TypeError(f"a hook returns an Answer or None, not {type(answer).__name__}")
+    verdict = degrade(_verdict(answer, event), event)
     if verdict.decision and event.moment is Moment.PROMPT:
         return replies.by_exit_code(verdict.reasons)
     context = verdict.context if event.moment in host.CAPABILITIES.context_at else ()
@@ -100,6 +135,7 @@ def _public(event: inner.Event, payload: Payload) -> Event:
         command=replies.joined(run.command for run in event.actions(Run)),
         reads=tuple(read.path for read in event.actions(Read)),
         writes=(*(write.path for write in event.actions(Write)), *(d.path for d in event.actions(Delete)), *moved),
+        new_text=replies.joined(texts_of(edit)[1] for write in event.actions(Write) for edit in write.edits),
         result=replies.joined(filter(None, event.result.texts)) if event.result else "",
         payload=payload,
     )

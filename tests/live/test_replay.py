@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 
 import pytest
 import tomlkit
@@ -22,6 +21,10 @@ SETTINGS = {
 }
 
 
+def before_tool(host):
+    return "BeforeTool" if host == "gemini" else "PreToolUse"
+
+
 def replay(trial, *arguments):
     trial.execute("sh", "-c", f"{shlex.join(map(str, [PROGRAM, 'run', *arguments, '--json']))} > ../replay.json")
     return json.loads((trial.root / "replay.json").read_text())
@@ -37,22 +40,24 @@ def test_a_real_run_is_recorded_and_replayed(trial):
     assert moments >= {Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL}
     assert not [fixture.path for fixture in fixtures if trial.token[4:34] in fixture.path.read_text()]
 
-    replayed = replay(trial, f"hookwright hook --host {agent.name}", ".claude/fixtures", "--update")
+    calls = (".claude/fixtures", "--event", before_tool(agent.name))
+    replayed = replay(trial, f"hookwright hook --host {agent.name}", *calls, "--update")
     assert {entry.get("host", "claude") for entry in replayed} == {agent.name}
     (refused,) = (entry for entry in replayed if not entry["verdict"].startswith("allowed"))
     assert "CWE-798" in refused["toClaude"]
-    wired = replay(trial, "--settings", trial.root / SETTINGS[agent.name], ".claude/fixtures")
-    assert len(wired) == len(fixtures) == len(load_fixtures(trial.project / ".claude/fixtures"))
+    wired = replay(trial, "--settings", trial.root / SETTINGS[agent.name], *calls)
+    assert [entry["verdict"] for entry in wired] == [entry["verdict"] for entry in replayed]
+    assert load_fixtures(trial.project / ".claude/fixtures") == fixtures
 
 
-SCRIPTED_HOOK = """
-import json, re, sys
-if row := re.search(r"touch row(\\d+)", sys.stdin.read()):
-    code, stdout, stderr = json.load(open(sys.argv[1]))[int(row[1])]
-    sys.stdout.write(stdout)
-    sys.stderr.write(stderr)
-    sys.exit(code)
-"""
+def scripted_hook(answers):
+    """Return a shell script that gives the nth answer to the command `touch rowN`."""
+    cases = (
+        f"*'touch row{row}\"'*) printf %s {shlex.quote(reply.stdout)}; printf %s {shlex.quote(reply.stderr)} >&2; "
+        f"exit {reply.exit_code};;"
+        for row, reply in enumerate(answers)
+    )
+    return "\n".join(['case "$(cat)" in', *cases, "esac"])
 
 
 def wire_only(trial, event, command):
@@ -66,16 +71,13 @@ def wire_only(trial, event, command):
 
 def test_a_replay_foretells_what_the_agent_does_with_each_wrong_reply(trial):
     host = trial.agent.name
-    rows = {name: row[0] for name, row in (replies.CLAUDE | replies.THREE_HOSTS).items()}
+    rows = {name: row[0] for name, row in (replies.CLAUDE if host == "claude" else replies.THREE_HOSTS).items()}
     answers = {name: reply(host) if callable(reply) else reply for name, reply in rows.items()}
-    del answers["timeout"], answers["continue false"], answers["ask"]  # These hang or end a run.
-    save(trial.root / "hook.py", SCRIPTED_HOOK)
-    save(
-        trial.root / "answers.json",
-        json.dumps([[reply.exit_code, reply.stdout, reply.stderr] for reply in answers.values()]),
-    )
-    command = shlex.join([sys.executable, str(trial.root / "hook.py"), str(trial.root / "answers.json")])
-    event = "BeforeTool" if host == "gemini" else "PreToolUse"
+    for hangs_or_ends_a_run in ("timeout", "continue false", "ask"):
+        answers.pop(hangs_or_ends_a_run, None)
+    save(trial.root / "hook.sh", scripted_hook(answers.values()))
+    command = shlex.join(["sh", str(trial.root / "hook.sh")])
+    event = before_tool(host)
     trial.prepare()
     wire_only(trial, event, command)
     trial.run(*(trial.agent.shell(f"touch row{row}") for row in range(len(answers))))
@@ -83,6 +85,7 @@ def test_a_replay_foretells_what_the_agent_does_with_each_wrong_reply(trial):
     sample = load_fixtures(PAYLOADS / host / event)[0].input
     calls = {name: sample | {"tool_input": {"command": f"touch row{row}"}} for row, name in enumerate(answers)}
     foretold = {name: run_hook(command, call).was_allowed for name, call in calls.items()}
+    assert set(foretold.values()) == {True, False}
     assert foretold == {name: trial.text(f"row{row}") is not None for row, name in enumerate(answers)}
 
 

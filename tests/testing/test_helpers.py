@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -44,6 +45,13 @@ def test_built_payloads_read_as_their_hosts(host):
     assert events[4].reworking
 
 
+def test_any_event_takes_its_hosts_name():
+    names = [testing.payload("PreCompact", host=host)["hook_event_name"] for host in ("claude", "gemini")]
+    assert names == ["PreCompact", "PreCompress"]
+    with pytest.raises(ValueError, match=r"the hosts are claude, codex, kimi, gemini$"):
+        testing.stop(host="cursor")
+
+
 def test_claudes_results_get_their_tools_shape():
     assert testing.post_tool_use("Bash", {}, "text")["tool_response"]["stdout"] == "text"
     file = testing.post_tool_use("Read", {"file_path": "/a"}, "text")["tool_response"]["file"]
@@ -79,3 +87,19 @@ def test_a_scripts_main():
     assert (crashed.exit_code, crashed.stderr, len(crashed.problems)) == (1, "broken\n", 1)
     with pytest.raises(ZeroDivisionError):
         run_hook(lambda: 1 / 0, CALL)
+
+
+def test_a_program_at_a_path(tmp_path):
+    program = tmp_path / "my guard.sh"
+    program.write_text("#!/bin/sh\necho no >&2; exit 2\n")
+    program.chmod(0o700)
+    assert run_hook(program, CALL).to_model == "no"
+
+
+def test_a_function_runs_in_the_surroundings_of_a_command(tmp_path):
+    def main():
+        return {"systemMessage": f"{Path.cwd()} {os.environ['WHY']} {os.environ['CLAUDE_PROJECT_DIR']} {sys.argv[1:]}"}
+
+    before = Path.cwd(), dict(os.environ)
+    assert run_hook(main, CALL, cwd=tmp_path, env={"WHY": "not"}).to_user == f"{tmp_path} not {tmp_path} []"
+    assert (Path.cwd(), dict(os.environ)) == before

@@ -13,7 +13,7 @@ from cyclopts import Parameter
 from hookwright.cli.invocation import CommandError, Here, Invocation
 from hookwright.cli.output import print_json, say, warn
 from hookwright.fixtures.differences import focused, replacement_diff, rewrite_diff
-from hookwright.fixtures.hooks import OneCommand, SettingsFile
+from hookwright.fixtures.hooks import OneCommand, SettingsFile, plugin_variables
 from hookwright.fixtures.loading import load_all
 from hookwright.fixtures.replay import Replay, Stage
 from hookwright.fixtures.runner import Run, Runner
@@ -76,9 +76,11 @@ def run(
         )
     declared = here.env.get(claude.CAPABILITIES.project_variable)
     project = absolute(declared, here.cwd) if declared and not here.overrides.project_dir else here.project
+    file = settings and absolute(str(settings), here.cwd)
+    env = {**here.env, **(plugin_variables(file) if file else {})}
     runner = Runner(
-        hooks=_read_settings(absolute(str(settings), here.cwd)) if settings else OneCommand(words[0]),
-        stage=Stage(cwd=project if settings else here.cwd, project=project, env=here.env, timeout=timeout),
+        hooks=_read_settings(file) if file else OneCommand(words[0]),
+        stage=Stage(cwd=project if file else here.cwd, project=project, env=env, timeout=timeout),
         places={"project": str(project), "home": str(here.folders.home)},
         config=here.settings.config,
         host=host,

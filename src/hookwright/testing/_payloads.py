@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from hookwright.hosts import claude, claude_results, host_named
+from hookwright.hosts import AGENTS, claude_results
 from hookwright.model.verdict import Replacement
 
 HostName = Literal["claude", "codex", "kimi", "gemini"]
@@ -17,14 +17,22 @@ _SIGNS: dict[str, dict[str, str]] = {
     "kimi": {"client_type": "kimi_code_cli"},
     "gemini": {"transcript_path": "/transcripts/test.jsonl", "timestamp": "2026-01-01T00:00:00.000Z"},
 }
+_GEMINI_EVENTS = {
+    "UserPromptSubmit": "BeforeAgent",
+    "PreToolUse": "BeforeTool",
+    "PostToolUse": "AfterTool",
+    "PreCompact": "PreCompress",
+    "Stop": "AfterAgent",
+}
 _CALL_IDS = {"claude": "tool_use_id", "codex": "tool_use_id", "kimi": "tool_call_id"}
 
 
 def payload(event: str, *, host: HostName = "claude", **fields: Any) -> dict[str, Any]:
     """Build the payload of any event, named as by Claude Code or by the host. `fields` add to it or overrule."""
-    events = host_named(host).EVENTS
-    if host == "gemini" and event in ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"):
-        event = next(name for name, moment in events.items() if moment is claude.EVENTS[event])
+    if host not in AGENTS:
+        raise ValueError(f"unknown host {host!r}; the hosts are {', '.join(AGENTS)}")
+    if host == "gemini":
+        event = _GEMINI_EVENTS.get(event, event)
     in_turn = {"turn_id": "test-turn"} if host == "codex" and not event.startswith("Session") else {}
     common = {"session_id": "test-session", "cwd": os.getcwd(), "hook_event_name": event}
     return {**common, **_SIGNS[host], **in_turn, **fields}
@@ -46,9 +54,9 @@ def pre_tool_use(
 
 
 def post_tool_use(
-    tool: str, tool_input: Mapping[str, Any], result: Any, *, host: HostName = "claude", **fields: Any
+    tool: str, tool_input: Mapping[str, Any], result: Any = "", *, host: HostName = "claude", **fields: Any
 ) -> dict[str, Any]:
-    """A `result` that is text is given the shape that the host gives it; anything else is sent as it is."""
+    """A `result` that is text takes the host's shape for a command, read, fetch or MCP call. Others stay as given."""
     call = _call(tool, tool_input, host)
     call["tool_output" if host == "kimi" else "tool_response"] = (
         _shaped(result, call, host) if isinstance(result, str) else result

@@ -6,9 +6,10 @@ import inspect
 import io
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -50,7 +51,7 @@ class HookResult(Struct, frozen=True, kw_only=True):
 
 
 def run_hook(
-    hook: str | Callable[[], object] | Callable[[dict[str, Any]], object],
+    hook: str | os.PathLike[str] | Callable[[], object] | Callable[[dict[str, Any]], object],
     payload: Fixture | Mapping[str, Any],
     *,
     host: HostName | None = None,
@@ -58,30 +59,31 @@ def run_hook(
     env: Mapping[str, str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> HookResult:
-    """Give a payload to a shell command, or to a function in this process.
+    """Give a payload to a shell command, to the program at a path, or to a function in this process.
 
     A function without parameters is a script's main: it reads stdin, prints, and exits or returns its exit code. A
     function of one parameter takes the payload and returns the reply as a dict, or None. Exceptions are not caught.
-    `cwd`, `env` (added to this process's) and `timeout` are for commands.
+    `env` is added to this process's. No `timeout` applies to a function.
     """
     given = payload.input if isinstance(payload, Fixture) else payload
     event = payload.event if isinstance(payload, Fixture) else text_at(given, "hook_event_name")
     sender = host or sender_of(given)
-    if not isinstance(hook, str):
-        exchange = Exchange(host=sender, event=event, payload=given, reply=_call(hook, as_sent(given)))
-        return _result(outcome_of(exchange), exchange)
     folder, variables = Path(cwd or "").absolute(), {**os.environ, **(env or {})}
-    stage = Stage(
-        cwd=folder, project=project_around(folder, folders_of(variables).home), env=variables, timeout=timeout
-    )
-    replay = stage.replay(OneCommand(hook).select(sender, event, given), sender, event, given)
+    project = project_around(folder, folders_of(variables).home)
+    stage = Stage(cwd=folder, project=project, env=variables, timeout=timeout)
+    if callable(hook):
+        with stage.environment(sender, given) as seen, patch.dict(os.environ, seen), chdir(folder):
+            exchange = Exchange(host=sender, event=event, payload=given, reply=_call(hook, as_sent(given)))
+        return _result(outcome_of(exchange), exchange)
+    command = hook if isinstance(hook, str) else shlex.quote(str(Path(hook).absolute()))
+    replay = stage.replay(OneCommand(command).select(sender, event, given), sender, event, given)
     return _result(replay.outcome, replay.exchange)
 
 
 def _call(function: Callable[..., object], sent: bytes) -> Reply:
     buffers = io.BytesIO(sent), io.BytesIO(), io.BytesIO()
     stdin, stdout, stderr = (io.TextIOWrapper(buffer, "utf-8", write_through=True) for buffer in buffers)
-    with patch.object(sys, "stdin", stdin), redirect_stdout(stdout), redirect_stderr(stderr):
+    with patch.multiple(sys, stdin=stdin, argv=["hook"]), redirect_stdout(stdout), redirect_stderr(stderr):
         try:
             ending = function(json.loads(sent)) if _takes_payload(function) else function()
         except SystemExit as exit_request:
