@@ -12,19 +12,18 @@ from hookwright.checks.situation import Situation
 from hookwright.checks.wording import shown
 from hookwright.cli.invocation import Invocation
 from hookwright.cli.output import say
+from hookwright.hosts import AGENTS, host_named
 from hookwright.model.event import Moment
 from hookwright.system.paths import is_inside, real
 from hookwright.workspace.lock_format import Lock
 from hookwright.workspace.locks import Locks
 
-_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
-"""Set for the commands that these agents run. Kimi Code and Gemini CLI have none."""
-
 
 def manual_situation(here: Invocation) -> Situation:
     """Without `--session-id`, take the session of the agent that runs this command, if there is just one."""
     situation = here.situation(Moment.STOP)
-    sessions = {here.env[name] for name in _SESSION_VARIABLES if here.env.get(name)}
+    variables = filter(None, (host_named(agent).CAPABILITIES.session_variable for agent in AGENTS))
+    sessions = {here.env[name] for name in variables if here.env.get(name)}
     if here.overrides.session_id is not None or len(sessions) != 1:
         return situation
     event = replace(situation.event, session=sessions.pop())

@@ -48,6 +48,11 @@ mise run test
 cmake --build build --target test
 npx tsx --test a.test.ts
 cargo llvm-cov
+npm run e2e
+npx cypress run
+./gradlew connectedAndroidTest
+terraform test
+bash run_tests.sh -n 4
 tox -e lint,py312
 ./gradlew :build-logic:test
 """.strip().splitlines()
@@ -83,6 +88,9 @@ gradle testClasses
 bash -n test.sh
 node --check test.js
 tox -e lint
+npx vitest list
+./gradlew assembleAndroidTest
+php artisan make:test UserTest
 nox -s docs
 cmake -S . -B test
 """.strip().splitlines()

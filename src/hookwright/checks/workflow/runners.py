@@ -23,7 +23,7 @@ _RUNNERS = _words(
 _WITH_SUBCOMMAND = _words(
     "npm pnpm yarn bun deno cargo go dotnet swift mix rails bazel bazelisk flutter dart composer hatch pdm rye pixi "
     "poe stack cabal lein meson dune playwright ng nx turbo lerna react-scripts manage.py django-admin django artisan "
-    "setup.py forge mise moon vp rush"
+    "setup.py forge mise moon vp rush terraform tofu helm"
 )
 _WITH_TARGETS = _words("make gmake just task rake mvn mvnw gradle gradlew sbt mill ant ninja xcodebuild zig")
 _LAUNCHERS = _words(
@@ -33,21 +33,23 @@ _LAUNCHERS = _words(
 _VERBS = _words("run run-script exec x dlx task develop")
 _TAKE_A_VALUE = _words(
     "-C -F -W -X --cwd --dir --directory --prefix --filter --workspace workspace --project --package --with --extra "
-    "--group --python --env-file --manifest-path --source"
+    "--group --python --env-file --manifest-path --source --with-requirements --with-editable --only-group"
 )
 _RUN_NOTHING = _words(
     "-h --help --version --collect-only --co --fixtures --markers --no-run --list -list --listTests --list-tests "
-    "--dry-run --showConfig --init --notest -DskipTests -DskipTests=true -Dmaven.test.skip=true"
+    "--dry-run --showConfig --init --notest -DskipTests -DskipTests=true -Dmaven.test.skip=true "
+    "--setup-plan --clearCache"
 )
-_ONLY_READ_WITH = {"make": "-n", "bash": "-n", "sh": "-n", "node": "--check", "tox": "-l", "nox": "-l"}
+_RUN_NOTHING_TOGETHER = ("make -n", "bash -n", "sh -n", "tox -l", "nox -l", "node --check", "vitest list", "-x test")
+_RUNNERS_WITH = {"node": "--test", "tsx": "--test", "cypress": "run"}
 _CHORES = _words(
-    "build compile classes lint format fmt type types typecheck typing mypy docs clean setup prepare install up down"
+    "build compile classes lint format fmt type types typecheck typing mypy docs clean setup prepare install up down "
+    "make assemble generate"
 )
 """With one of these words in its name, a task or an environment only works around the tests."""
 _CANNOT_FAIL = _words("echo printf true : exit")
-_TEST_TASK = (
-    r"(?:.*:)?(?:(?:unit|integration|e2e)[-_:]?)?(?i:tests?|specs?|nextest|llvm-cov|tarpaulin)(?:[-_:].*|[A-Z]\w*)?"
-)
+_TEST_WORD = r"(?:(?:unit|integration|e2e)[-_:]?)?(?i:tests?|specs?|nextest|llvm-cov|tarpaulin)"
+_TEST_TASK = rf"(?:.*:)?(?:{_TEST_WORD}(?:[-_:].*|[A-Z]\w*)?|\w+Test|e2e)"
 _TARGETS_WITH_TESTS = {"mvn": ("verify", "package", "install"), "gradle": ("check", "build"), "make": ("check",)}
 _TEST_SCRIPT = r"(?:run[-_]?)?tests?\.(?:sh|py|js|rb)|run[-_]?tests?|test_\w+\.py|\w+_test\.(?:py|rb)"
 _VERSION_OR_SUFFIX = r"(?<=python)[\d.]+$|@[\w.^~-]+$|\.(?:exe|cmd|bat)$"
@@ -83,31 +85,31 @@ def _outcome(commands: Sequence[Command], failed: bool | None) -> Outcome | None
 
 
 def runs_tests(words: Sequence[str]) -> bool:
-    if not _RUN_NOTHING.isdisjoint(words):
+    if not _RUN_NOTHING.isdisjoint(words) or any(" ".join(pair) in _RUN_NOTHING_TOGETHER for pair in pairwise(words)):
         return False
     if tuple(words) == ("test",):  # `scripts/test`: nobody calls the shell's own with no argument.
         return True
     operands = _operands(words)
     for place, operand in enumerate(operands):
         program = re.sub(_VERSION_OR_SUFFIX, "", operand.rpartition("/")[2])
-        if _ONLY_READ_WITH.get(program) in words:
-            return False
-        if program in ("tox", "nox"):
-            environments = [name for word in operands[place + 1 :] for name in word.split(",")]
-            return not environments or not all(map(_is_chore, environments))
-        if program in _RUNNERS or re.fullmatch(_TEST_SCRIPT, program):
-            return True
-        if program in ("node", "tsx") and "--test" in words:
-            return True
-        if program == "cmake":
-            return ("--target", "test") in pairwise(words)
-        if program in _WITH_TARGETS:
-            return _has_test_target(program, operands[place + 1 :]) and ("-x", "test") not in pairwise(words)
-        if program in _WITH_SUBCOMMAND and _is_test_subcommand(program, operands[place + 1 : place + 2], words):
+        if _is_test_run(program, operands[place + 1 :], words):
             return True
         if program not in _LAUNCHERS:
             return False
     return False
+
+
+def _is_test_run(program: str, operands: list[str], words: Sequence[str]) -> bool:
+    if program in ("tox", "nox"):
+        environments = [name for operand in operands for name in operand.split(",")]
+        return not environments or not all(map(_is_chore, environments))
+    if program == "cmake":
+        return ("--target", "test") in pairwise(words)
+    if program in _WITH_TARGETS:
+        return _has_test_target(program, operands)
+    if program in _WITH_SUBCOMMAND:
+        return _is_test_subcommand(program, operands[:1], words)
+    return program in _RUNNERS or _RUNNERS_WITH.get(program) in words or bool(re.fullmatch(_TEST_SCRIPT, program))
 
 
 def _operands(words: Sequence[str]) -> list[str]:
