@@ -18,6 +18,9 @@ exec 9>&1 >/dev/null 2>&1
 """
 
 HIDING_PLACES = [
+    "for i in a b; { mark $i; }",
+    "f() for i in a b; do mark $i; done; f",
+    "! { i=a; } >&2; mark $i",
     "cat <<E; mark\nx\nE",
     "cat <<E >f | mark\nx\nE",
     "cat <<E 2>&1 | mark\nx\nE",

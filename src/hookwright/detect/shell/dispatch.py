@@ -23,7 +23,10 @@ def lower(words: Sequence[Value], scope: Scope, shell: Shell) -> Value:
     name = catalogue.program_name(first.text)
     host = scope.host.name if scope.host else ""
     spelled = (name, *[word.text for word in words[1:]])
-    scope.findings.commands.append(Command(spelled, scope.cwd, host, scope.script, scope.decides_status))
+    exported = tuple([value.text for key, value in scope.variables.items() if key not in scope.unexported])
+    scope.findings.commands.append(
+        Command(spelled, scope.cwd, host, scope.script, scope.decides_status, scope.stdin is not None, exported)
+    )
     invocation = catalogue.read(name, words[1:])
     subcommands = tuple([word.text for word in invocation.subcommands])
     call = Call(name, words[1:], invocation.program, subcommands, invocation.arguments, scope, shell)

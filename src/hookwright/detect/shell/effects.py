@@ -153,6 +153,10 @@ class Command(Struct, frozen=True):
     """The file in which it stands, if not on the line itself."""
     decides_status: bool = True
     """Whether its failure would show in the exit status of the line: not before `|`, `;`, `||` or `&`."""
+    fed: bool = False
+    """Its input is a pipe, a file or a here-document."""
+    variables: tuple[str, ...] = ()
+    """The values of the variables that the line has exported to it."""
 
 
 class InlineCode(Struct, frozen=True):

@@ -64,7 +64,8 @@ class Interpreter:
             for index, pipeline in enumerate(script):
                 following = script[index + 1].after if index + 1 < len(script) else ";"
                 shows = index >= last_break or ("errexit" in scope.options and following == ";")
-                scope.decides_status = outer[0] and shows and _shows_status(pipeline)
+                exits = following == "||" and _passes_failure_on(script[index + 1])
+                scope.decides_status = outer[0] and (shows or exits) and _shows_status(pipeline)
                 scope.unsure = outer[1] or "||" in (pipeline.after, following)
                 outputs.append(self._step(pipeline, scope))
         finally:
@@ -80,9 +81,10 @@ class Interpreter:
             return EMPTY
         scope.tested = None
         output = self._pipeline(pipeline, scope)
-        first = pipeline.stages[0]
-        if not isinstance(first, tree.Simple) or first.negated or pipeline.after != ";":
+        if scope.tested is None or not isinstance(pipeline.stages[0], tree.Simple) or pipeline.after != ";":
             scope.tested = None
+        else:
+            scope.tested ^= pipeline.negated
         return output
 
     def _pipeline(self, pipeline: tree.Pipeline, scope: Scope) -> Value:
@@ -210,7 +212,9 @@ class Interpreter:
         for index, item in enumerate(items or [UNKNOWN]):
             exhausted = scope.findings.steps > MAX_UNROLLED_STEPS
             scope.variables[tree.plain(loop.name)] = Value(HOLE, origins_of(items[index:])) if exhausted else item
-            outputs.append(self._script(loop.body, scope))
+            outputs.append(
+                self._round(loop.body, scope, last=index == len(items) - 1 and item.known and not item.pattern)
+            )
             if exhausted:
                 break
         return _concatenated(outputs)
@@ -222,11 +226,19 @@ class Interpreter:
         for line in lines or [UNKNOWN]:
             exhausted = scope.findings.steps > MAX_UNROLLED_STEPS
             scope.stdin = Value(HOLE, origins_of(lines)) if exhausted else line
-            outputs += [self._condition(loop.condition, scope), self._script(loop.body, scope)]
+            outputs += [self._condition(loop.condition, scope), self._round(loop.body, scope, last=False)]
             if exhausted:
                 break
         scope.stdin = stdin
         return _concatenated(outputs)
+
+    def _round(self, body: tree.Script, scope: Scope, *, last: bool) -> Value:
+        """A loop's status is that of its last round."""
+        outer = scope.decides_status
+        scope.decides_status &= last or "errexit" in scope.options
+        output = self._script(body, scope)
+        scope.decides_status = outer
+        return output
 
     def _case(self, case: tree.Case, scope: Scope) -> Value:
         expander = self._expander(scope)
@@ -257,8 +269,16 @@ class Interpreter:
 
 
 def _shows_status(pipeline: tree.Pipeline) -> bool:
-    first = pipeline.stages[0]
-    return pipeline.after != "||" and not pipeline.background and not (isinstance(first, tree.Simple) and first.negated)
+    return pipeline.after != "||" and not pipeline.background and not pipeline.negated
+
+
+def _passes_failure_on(pipeline: tree.Pipeline) -> bool:
+    """As in `|| exit 1` and `|| { echo failed; exit 1; }`."""
+    last = pipeline.stages[-1]
+    while isinstance(last, tree.Group) and last.body and not last.subshell:
+        last = last.body[-1].stages[-1]
+    words = [tree.plain(word) for word in last.words] if isinstance(last, tree.Simple) else []
+    return pipeline.after == "||" and words[:1] == ["exit"] and words[1:] != ["0"]
 
 
 def _count_step(scope: Scope) -> None:

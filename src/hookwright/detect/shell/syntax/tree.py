@@ -60,7 +60,6 @@ Token = str | Word | Redirect
 class Simple(Struct, frozen=True):
     words: tuple[Word, ...]
     redirects: tuple[Redirect, ...] = ()
-    negated: bool = False
 
 
 class Group(Struct, frozen=True):
@@ -109,6 +108,7 @@ class Pipeline(Struct, frozen=True):
     after: str = ";"
     """The operator before it: `;`, `&&` or `||`."""
     background: bool = False
+    negated: bool = False
 
 
 Script = tuple[Pipeline, ...]
