@@ -1,14 +1,20 @@
-"""Prints the table of docs/performance.md. Arguments choose parts: calls, memory, pipeline, scan."""
+"""Prints the table of docs/performance.md. Arguments choose parts: calls, memory, pipeline, scan, growth."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from bench import calls, memory, throughput
+from bench import calls, growth, memory, throughput
 from bench.rig import BIN, Rig, install_peers
 from hookwright.resident.launcher import hook_program
 
-PARTS = {"calls": calls.measure, "memory": memory.measure, "pipeline": throughput.pipeline, "scan": throughput.scan}
+PARTS = {
+    "calls": calls.measure,
+    "memory": memory.measure,
+    "pipeline": throughput.pipeline,
+    "scan": throughput.scan,
+    "growth": growth.measure,
+}
 
 install_peers()
 print("| Work | Measured | Target | Met |\n|---|---|---|---|")

@@ -15,6 +15,10 @@ _HEADINGS = {
     Decision.DENY: "Hookwright refused this call.",
     Decision.ASK: "Hookwright wants the user's yes for this call.",
 }
+_WHEN_TO_ALLOW = {
+    Decision.DENY: "If the user wants exactly this call, they",
+    Decision.ASK: "If no question appears, the user",
+}
 _LONGEST_CALL = 20_000
 
 
@@ -37,6 +41,6 @@ def with_way_forward(verdict: Verdict, situation: Situation) -> tuple[Verdict, s
         return replace(verdict, decision=Decision.ALLOW, reasons=(), notices=notices), refusal.code
     with suppress(OSError):
         allowances.record(refusal)
-        way = f"If the user wants exactly this call, they (not the agent) can run: hookwright allow {refusal.code}"
+        way = f"{_WHEN_TO_ALLOW[verdict.decision]} (not the agent) can run: hookwright allow {refusal.code}"
         return replace(verdict, reasons=(*lines, way)), refusal.code
     return replace(verdict, reasons=lines), ""
