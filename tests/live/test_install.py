@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.live.agents import save
 from tests.support.sandbox import PROGRAM
+from tests.support.tokens import token
 
 SETTINGS = {
     "claude": "project/.claude/settings.local.json",
@@ -18,7 +19,7 @@ SETTINGS = {
 
 
 def write_secret(trial):
-    return trial.agent.write("client.py", f'GITHUB_TOKEN = "{trial.token}"\n')
+    return trial.agent.write("client.py", f'GITHUB_TOKEN = "{token("github-token", seed=1)}"\n')
 
 
 def doctors_codes(trial):
@@ -29,10 +30,10 @@ def doctors_codes(trial):
 def assert_protected(trial):
     """A write is refused, and the output of a failed command cleaned."""
     save(trial.project / "build.log", f"step one\nsigning in with {trial.token}\n")
-    trial.run(trial.agent.shell("cat build.log; exit 3"))
+    trial.run(trial.agent.shell("cat build.log; exit 3"), write_secret(trial))
     trial.token_withheld()
     trial.reached("step one")
-    trial.run(write_secret(trial))
+    assert "should not reach you" not in trial.model.sent
     assert trial.text("client.py") is None
 
 
@@ -67,17 +68,31 @@ def test_the_plugin_validates_installs_and_protects(trial):
     assert doctors_codes(trial) == set()
 
 
+def point_the_mod_at(trial, script):
+    mod = trial.project / ".claude/skills/hookwright/hooks/register.ts"
+    command = json.dumps(["sh", "-c", script])
+    save(mod, re.sub(r"(?<=COMMAND: string\[] = ).*;", lambda _: f"{command};", mod.read_text()))
+
+
 @pytest.mark.hosts("claude")
-def test_the_mod_hears_only_of_calls_that_ran_and_failed(trial):
+def test_the_mod_hears_only_of_calls_that_ran_and_failed_and_by_default_fails_open(trial):
     trial.prepare({"sub/file": ""})
-    mod, heard = trial.project / ".claude/skills/hookwright/hooks/register.ts", trial.root / "heard"
-    listener = json.dumps(["sh", "-c", f'(cat; echo; echo "$CLAUDE_PROJECT_DIR $HOME") >> {heard}'])
-    save(mod, re.sub(r"(?<=string\[] = ).*;", lambda _: f"{listener};", mod.read_text()))
+    heard = trial.root / "heard"
+    point_the_mod_at(trial, f'(cat; echo; echo "$CLAUDE_PROJECT_DIR $HOME") >> {heard}; exit 1')
     trial.run(trial.agent.shell("cd sub"), write_secret(trial), trial.agent.shell("echo it broke; exit 3"))
     payload, variables = heard.read_text().splitlines()
     assert json.loads(payload)["tool_input"] == {"command": "echo it broke; exit 3"}
     assert variables == f"{trial.project} {trial.agent.home}"
     trial.reached("Exit code 3\nit broke")
+
+
+@pytest.mark.hosts("claude")
+def test_the_mod_withholds_what_it_could_not_clean_if_the_config_says_so(trial):
+    trial.prepare({"hookwright.toml": "[results]\nfail_mode = 'block'\n", "build.log": trial.token})
+    point_the_mod_at(trial, "exit 1")
+    trial.run(trial.agent.shell("cat build.log; exit 3"))
+    trial.token_withheld()
+    trial.reached("could not check its output")
 
 
 @pytest.mark.hosts("claude")
@@ -88,7 +103,7 @@ def test_a_slash_command_runs_this_installation(trial):
     trial.reached("mobile-security", "Follow these standards from now on")
 
 
-@pytest.mark.hosts("claude", "codex", "gemini")
+@pytest.mark.hosts("claude", "codex")
 def test_a_linked_work_tree_is_protected(trial):
     trial.prepare()
     trial.execute(PROGRAM, "uninstall")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from collections.abc import Iterable
 from importlib.metadata import metadata
 from pathlib import Path
@@ -28,6 +29,10 @@ _ASSETS = Path(__file__).with_name("assets")
 def folder_beside(settings_file: Path) -> Path:
     """Claude Code loads a plugin from here with no flag and no settings entry."""
     return settings_file.parent / "skills" / NAME
+
+
+def folder_around(file: Path) -> Path | None:
+    return next((folder for folder in file.parents[:2] if folder.match(f"skills/{NAME}")), None)
 
 
 def is_our_plugin(folder: Path) -> bool:
@@ -89,7 +94,15 @@ def plugin_files(spelling: Spelling, *, with_hooks: bool = False) -> dict[str, b
 
 
 def _mod(spelling: Spelling) -> str:
-    command = spelling.hook_words("hook", "--host", "claude", "--event", claude.MOD_FAILURE)
+    values = {
+        "COMMAND": mod_words(spelling),
+        "SHOW_CONFIG": [*shlex.split(spelling.program()), "config", "--json"],
+        "FAILS_CLOSED": not spelling.portable,
+        "TIMEOUT_MS": host_timeout(Moment.AFTER_TOOL) * 1000,
+    }
     source = (_ASSETS / "register.ts").read_text("utf-8")
-    source = source.replace("@TIMEOUT_MS@", str(host_timeout(Moment.AFTER_TOOL) * 1000))
-    return source.replace("@COMMAND@", json.dumps(command))
+    return re.sub(r"@([A-Z_]+)@", lambda mark: json.dumps(values[mark[1]]), source)
+
+
+def mod_words(spelling: Spelling) -> list[str]:
+    return spelling.hook_words("hook", "--host", "claude", "--event", claude.MOD_FAILURE)
