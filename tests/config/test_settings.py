@@ -134,6 +134,25 @@ def test_an_untrusted_rule_stops_but_does_not_speak(sandbox):
     assert "OBEY" not in answer.reason
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'id = "secrets/mine"\npattern = "ghp_.*"\nseverity = "low"',
+        'id = "injection/mine"\nphrases = ["the"]\nweight = -10',
+    ],
+)
+def test_an_untrusted_rule_that_could_hide_our_findings_waits_whole(sandbox, rule):
+    sandbox.write({"hookwright.toml": f"[[rule]]\n{rule}\n"})
+    loaded = settings(sandbox)
+    assert (loaded.config.rule, [request.key for request in loaded.waiting]) == ((), ["rule"])
+
+
+def test_a_locked_list_is_not_offended_by_a_project_that_adds_nothing(sandbox):
+    sandbox.configure('locked = ["ignore"]\nignore = ["CWE-502"]')
+    sandbox.write({".vcp/config.json": '{"ignore": []}'})
+    assert settings(sandbox).problems == ()
+
+
 def test_config_shows_each_value_and_its_file(sandbox):
     sandbox.write({"hookwright.toml": 'severity = "high"\n'})
     lines = sandbox.cli("config").stdout.splitlines()

@@ -44,6 +44,13 @@ UNITED = frozenset(
 )
 """Lists to which every file adds. For any other key, the last file wins."""
 
+USERS_ONLY = ("locked", "server")
+
+
+def covers(names: tuple[str, ...], key: str) -> bool:
+    """Say whether a key is one of the names, or stands in a table that is."""
+    return any(key == name or key.startswith(f"{name}.") for name in names)
+
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():

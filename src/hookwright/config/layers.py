@@ -20,7 +20,7 @@ from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MAX_SETTINGS_BYTES
 from hookwright.system.files import read_bytes, read_regular, write_private
 from hookwright.system.folders import Folders
-from hookwright.system.paths import exists, find_upwards, is_inside
+from hookwright.system.paths import exists, find_upwards, is_inside, real
 from hookwright.system.text import decode
 
 FILE_NAME = "hookwright.toml"
@@ -64,7 +64,11 @@ def _candidates(
                 theirs.append((os.path.join(folder, name), form))
         yield from ((path, form, False) for path, form in theirs if exists(path) and (path, form) not in own)
     if named:
-        yield str(named), formats.toml, project is None or not is_inside(named, project)
+        yield str(named), formats.toml, project is None or not _is_part_of(named, project)
+
+
+def _is_part_of(file: Path, project: Path) -> bool:
+    return is_inside(file, project) or is_inside(real(file), real(project))
 
 
 def _read(path: str, form: formats.Format, users_own: bool, state: Path) -> Layer:

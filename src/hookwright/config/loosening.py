@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from hookwright.config.schema import Config
-from hookwright.model.finding import FAMILIES
+from hookwright.model.finding import FAMILIES, Rule, at_least
 
 CONTENT_FAMILIES = frozenset({"secrets", "code", "tests"})
 """Any project may ignore or exclude these, since it is announced whenever it takes effect."""
@@ -58,9 +58,9 @@ def split(key: str, value: Any, current: Any, users: Config) -> tuple[Any, Any]:
         free = tuple(entry for entry in value if entry.lower().partition("/")[0] not in _GUARDING_FAMILIES)
         return free, tuple(entry for entry in value if entry not in free or _is_shell_cwe(entry)) or None
     if key == "rule":
-        # A rule only tightens, but its words would reach the model with the authority of ours.
+        # A rule tightens, but its words would reach the model with the authority of ours.
         muted = {"why": "A rule of this project forbids it.", "instead": "See the project's hookwright.toml."}
-        return tuple(replace(rule, **muted) for rule in value), value or None
+        return tuple(replace(rule, **muted) for rule in value if _only_adds(rule, users)), value or None
     if key == "results.max_tokens_by_tool":
         budgets = users.results.max_tokens_by_tool
         loosens = any(limit > budgets.get(tool, users.results.max_tokens) for tool, limit in value.items())
@@ -70,6 +70,13 @@ def split(key: str, value: Any, current: Any, users: Config) -> tuple[Any, Any]:
     else:
         loosens = key in _LOOSENS and _LOOSENS[key](value, current)
     return (None, value) if loosens else (value, None)
+
+
+def _only_adds(rule: Rule, users: Config) -> bool:
+    """Otherwise it could take the place of a finding of ours and go unreported, or offset our signals."""
+    if rule.family == "injection":
+        return getattr(rule, "weight", 0) >= 0 and not getattr(rule, "kind", "")
+    return rule.family not in ("secrets", "code") or at_least(rule.severity, users.severity)
 
 
 def _is_shell_cwe(entry: str) -> bool:

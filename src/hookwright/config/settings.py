@@ -15,8 +15,6 @@ from hookwright.config.schema import Config
 from hookwright.config.trust import Request, is_trusted
 from hookwright.system.folders import Folders
 
-_USERS_ONLY = ("locked", "server")
-
 
 class Settings(Struct, frozen=True):
     config: Config
@@ -81,11 +79,11 @@ class _Merger:
 
     def _permitted(self, layer: Layer, key: str, value: Any) -> Any:
         current = keys.value_of(self.users, key)
-        if _covers(_USERS_ONLY, key):
+        if keys.covers(keys.USERS_ONLY, key):
             self.problems.append(f"{layer.path}: {key}: only your own config can set this")
             return None
-        if _covers(self.users.locked, key):
-            if value != current:
+        if keys.covers(self.users.locked, key):
+            if any(entry not in current for entry in value) if key in keys.UNITED else value != current:
                 self.problems.append(f"{layer.path}: {key}: your own config has locked this setting")
             return None
         free, needs_trust = loosening.split(key, value, current, self.users)
@@ -101,7 +99,3 @@ class _Merger:
         else:
             self.values[key] = self.values.get(key, {}) | value if isinstance(value, dict) else value
             self.origins[key] = (path,)
-
-
-def _covers(names: tuple[str, ...], key: str) -> bool:
-    return any(key == name or key.startswith(f"{name}.") for name in names)
