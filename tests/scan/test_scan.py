@@ -34,6 +34,11 @@ def test_findings_do_not_depend_on_how_a_file_was_saved(sandbox, encoding):
     assert findings[0].keys() == {"rule", "cwe", "severity", "path", "line", "column", "message"}
 
 
+def test_bare_carriage_returns_and_a_stray_nul_change_nothing(sandbox):
+    sandbox.write({"cr.py": SOURCE.replace("\n", "\r"), "nul.py": SOURCE + "# \0\n"})
+    assert [place[1:] for place in places(scan(sandbox))] == [(3, 798), (6, 502)] * 2
+
+
 def test_it_sees_the_tree_as_git_does_and_says_what_it_skipped(sandbox):
     sandbox.commit({"tracked.log": TOKEN, "gone.txt": TOKEN})
     sandbox.write(

@@ -27,6 +27,10 @@ from hookwright.system.text import counted, printable
 _SCANNED_FAMILIES: tuple[Family, ...] = tuple(family for family in FAMILIES if family != "shell")
 _COLOURS = {"critical": "bold red", "high": "red", "medium": "yellow", "low": "blue"}
 _MOST_SKIPPED_LISTED = 3
+_WAY_FORWARD = (
+    "Hookwright refuses this. If a finding is wrong, put `hookwright: ignore[RULE] and the reason` in a comment on its "
+    "line, or list it under `ignore` or `exclude` in hookwright.toml."
+)
 
 
 def scan(
@@ -77,6 +81,8 @@ def scan(
         print_json(as_sarif(report, [*(r for f in families for r in detector(f).rules()), *here.settings.config.rule]))
     elif report.findings or not gate or any(skipped.reason not in NEVER_SCANNED for skipped in report.skipped):
         _print_text(report)
+    if gate and report.findings:
+        warn(_WAY_FORWARD)
     for line in announcement(report.suppressed):
         warn(line)
     return 1 if report.findings else 0
@@ -94,9 +100,9 @@ def _families(only: str) -> tuple[Family, ...]:
 def _targets(paths: list[Path], here: Invocation, *, staged: bool, changed: bool) -> list[targets.Target]:
     if staged and changed:
         raise CommandError("give --staged or --changed, not both")
+    if not staged and (missing := next((path for path in paths if not os.path.lexists(path)), None)):
+        raise CommandError(f"{missing}: no such file or folder")
     if not (staged or changed):
-        if missing := next((path for path in paths if not os.path.lexists(path)), None):
-            raise CommandError(f"{missing}: no such file or folder")
         return targets.everything(paths or [here.overrides.project_dir or here.cwd], here.workspace)
     repository = here.workspace.repository
     if repository is None:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import signal
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +28,7 @@ from hookwright.system.text import decode
 
 _BINARY, _LINK = NEVER_SCANNED = ("binary", "symbolic link")
 _SECONDS_PER_FILE = 120
+_BYTES_PER_STRAY_NUL = 20
 _FILES_PER_BATCH = 48
 _FEWEST_BATCHES_FOR_A_POOL = 3
 
@@ -46,10 +49,15 @@ class Scanner(Struct, frozen=True):
         if len(batches) < _FEWEST_BATCHES_FOR_A_POOL:
             yield from map(self._scan_batch, batches)
             return
-        from concurrent.futures import ProcessPoolExecutor
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-        with ProcessPoolExecutor(min(os.cpu_count() or 1, len(batches))) as pool:
-            yield from pool.map(self._scan_batch, batches)
+        # Ctrl-C reaches the workers too, and must end them without a traceback each.
+        workers = min(os.cpu_count() or 1, len(batches))
+        with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)) as pool:
+            try:
+                yield from pool.map(self._scan_batch, batches)
+            except BrokenExecutor:
+                raise UninspectableError("a worker was killed, perhaps for lack of memory. Scan fewer files") from None
 
     def _scan_batch(self, targets: Sequence[Target]) -> Report:
         report = Report(files=len(targets))
@@ -64,17 +72,17 @@ class Scanner(Struct, frozen=True):
             report.skipped.append(Skipped(shown, data))
             return
         name = _relative(target.path, self.project if is_inside(target.path, self.project) else self.cwd)
-        families, text = self.families, decode(data)
+        families, text = self.families, _text_of(data)
         if "hidden" in families and _is_document(name, data):
             families, text = ("hidden",), None
         elif text is None:
             report.skipped.append(Skipped(shown, _BINARY))
             return
-        text = text and text.replace("\r\n", "\n")
+        before = [_text_of(version or b"") or "" for version in target.before]
         findings: list[Finding] = []
         for family in families:
             with alarm(_SECONDS_PER_FILE, overrun):
-                found = attempt(partial(self._find, family, name, data, text, target.before))
+                found = attempt(partial(self._find, family, name, data, text, before))
             if isinstance(found, Fault):
                 report.skipped.append(Skipped(shown, f"not inspected for {family} because {found.cause}"))
             else:
@@ -82,18 +90,21 @@ class Scanner(Struct, frozen=True):
         if findings := without_stand_ins(findings, target.path):
             self._report(findings, text or "", name, shown, report)
 
-    def _find(self, family: Family, name: str, data: bytes, text: str | None, before: bytes | None) -> list[Finding]:
+    def _find(self, family: Family, name: str, data: bytes, text: str | None, before: list[str]) -> list[Finding]:
         if text is None:
             from hookwright.detect.hidden import inspect
 
             return list(inspect(data, name).findings)
         config = self.settings.config
-        find = partial(detector(family).find, path=name, extra=config.rules_of(family))
-        old = (decode(before or b"") or "").replace("\r\n", "\n")
+        extra = config.rules_of(family)
         if family == "tests":
-            return introduced(old, text, name, config.rules_of(family), max_mocks=config.tests.max_mocks)
+            since = (introduced(old, text, name, extra, max_mocks=config.tests.max_mocks) for old in before or [""])
+            return min(since, key=len)
+        find = partial(detector(family).find, path=name, extra=extra)
         found = find(text)
-        return added(find(old), found) if found and old else found
+        for old in before:
+            found = added(find(old), found) if found and old else found
+        return found
 
     def _report(self, findings: list[Finding], text: str, name: str, shown: str, report: Report) -> None:
         settings = self.settings
@@ -128,6 +139,15 @@ def _content(target: Target) -> bytes | str:
         return (error.strerror or "cannot be read").lower()
     except UninspectableError as error:
         return str(error)
+
+
+def _text_of(data: bytes) -> str | None:
+    """With line feeds. A stray NUL does not make a source file binary."""
+    text = decode(data)
+    if text is None and data.count(0) * _BYTES_PER_STRAY_NUL < len(data):
+        with suppress(UnicodeDecodeError):
+            text = data.decode()
+    return text and text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 def _is_document(name: str, data: bytes) -> bool:

@@ -20,8 +20,8 @@ class Target(Struct, frozen=True):
     path: Path
     content: bytes | None = None
     """What to scan, if not the file on disk."""
-    before: bytes | None = None
-    """Findings that this version had already are left out."""
+    before: tuple[bytes | None, ...] = ()
+    """Findings that one of these versions had already are left out."""
     named: bool = False
     """The user gave this very path, so a symbolic link is followed."""
 
@@ -57,7 +57,7 @@ def _walk(folder: Path, workspace: Workspace) -> Iterator[Path]:
 
 
 def uncommitted(paths: Sequence[Path], repository: Repository, *, staged: bool) -> list[Target]:
-    """Return the changed files, or the staged content, each with what HEAD has."""
+    """Return the changed files, or the staged content, each with what HEAD has, and in a merge the other side."""
     changes = [
         change
         for change in repository.changes
@@ -69,12 +69,19 @@ def uncommitted(paths: Sequence[Path], repository: Repository, *, staged: bool) 
     for owner, owned in _by_repository(changes, repository):
         if staged and owner is not repository:
             continue
+        parents = ["HEAD", *["MERGE_HEAD"] * exists(owner.git_dir / "MERGE_HEAD")]
         for start in range(0, len(owned), _BLOBS_AT_ONCE):
             batch = owned[start : start + _BLOBS_AT_ONCE]
-            befores = owner.contents([change.renamed_from or change.path for change in batch])
+            befores = zip(*(_contents_before(batch, owner, parent) for parent in parents), strict=True)
             contents = owner.contents([change.path for change in batch], "") if staged else [None] * len(batch)
             targets += map(Target, (change.path for change in batch), contents, befores)
     return targets
+
+
+def _contents_before(changes: list[Changed], repository: Repository, parent: str) -> list[bytes | None]:
+    """A rename is one from HEAD."""
+    names = [(change.renamed_from if parent == "HEAD" else None) or change.path for change in changes]
+    return repository.contents(names, parent)
 
 
 def _by_repository(changes: list[Changed], repository: Repository) -> Iterator[tuple[Repository, list[Changed]]]:
