@@ -11,7 +11,7 @@ from hookwright.install.doctor import config, switches
 from hookwright.install.doctor.installation import installation_of
 from hookwright.install.sites import Scope
 from hookwright.install.wiring import Wish, plan_init
-from tests.support.settings_files import CLAUDE, CODEX, FILES, GEMINI, KIMI
+from tests.support.settings_files import CLAUDE, CODEX, FILES, GEMINI, KIMI, MOD, settings_with
 
 GIT = ".git/hooks/pre-commit"
 HOSTS = (*FILES, "git")
@@ -165,6 +165,8 @@ def test_damage_to_the_settings_is_found(machine, host, damage, label):
             handler(CLAUDE, "PreToolUse", command="sh -c 'echo no >&2; exit 2' hookwright hook"),
             "fault not-passed",
         ),
+        ("gemini", handler(GEMINI, "AfterTool", command="true hookwright hook"), "fault not-cleaned"),
+        ("claude", changed(MOD, r"\[\".*", '["sh", "-c", "true"];'), "fault not-cleaned"),
         ("git", changed(GIT, r"(?m)^.* scan .*", "true"), "fault not-refused"),
         ("git", changed(GIT, r"(?m)^.* scan .*", "/gone/hookwright scan"), "fault not-passed"),
         ("git", lambda machine: (machine.project / GIT).chmod(0o644), "fault hooks-disabled"),
@@ -207,6 +209,8 @@ def test_a_command_that_came_with_the_repository_is_not_run(machine):
     ("name", "content", "label"),
     [
         ("hookwright.toml", "severity = 3", "fault config-error"),
+        ("Hookwright.toml.txt", "", "fault config-error"),
+        ("../.config/hookwright/hookwright.toml", "[results]\nenabled = false", "warning masking-off"),
         ("hookwright.toml", SCRIPT.format(5), "fault waits-for-trust"),
         ("hookwright.toml", "[gate]\nenabled = false", "warning waits-for-trust"),
         ("hookwright.toml", 'ignore = ["CWE-798"]', "warning gate-off"),
@@ -217,6 +221,27 @@ def test_a_command_that_came_with_the_repository_is_not_run(machine):
 def test_config_that_is_not_in_force_is_found(machine, name, content, label):
     machine.sandbox.write({name: content})
     assert labels(config.problems(here(machine).workspace, here(machine).settings)) == {label}
+
+
+@pytest.mark.parametrize("command", [": > ran; hookwright hook", "hookwright run make hookwright hook"])
+def test_a_command_that_came_in_an_archive_is_not_run(machine, command):
+    (machine.project / ".git").rename(machine.home / "moved")
+    machine.sandbox.write({GEMINI: settings_with(BeforeTool=command)})
+    assert "fault not-fired" in examined(machine)
+    assert not (machine.project / "ran").exists()
+
+
+def test_the_config_that_a_wired_command_names_is_checked(machine):
+    set_up(machine, "kimi", overrides=Overrides(config=machine.home / "gone.toml"))
+    assert examined(machine) == {"fault config-error"}
+
+
+def test_an_administrator_can_switch_our_hooks_off(machine, monkeypatch):
+    monkeypatch.setattr(switches, "_CLAUDE_MANAGED", [machine.home / "etc"])
+    set_up(machine, "claude")
+    machine.sandbox.write({"../etc/managed-settings.d/10.json": '{"allowManagedHooksOnly": true}'})
+    found = doctor.obstacles(["claude"], here(machine).workspace, here(machine).settings)
+    assert labels(found) == {"fault hooks-disabled"}
 
 
 def test_scripts_need_room_in_the_wired_timeout(machine):

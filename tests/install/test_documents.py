@@ -90,4 +90,4 @@ def test_an_edit_that_would_change_something_else_is_refused():
 
 @given(st.none() | st.binary(max_size=8), st.binary(max_size=8))
 def test_a_receipt_gives_back_the_original(original, written):
-    assert Receipt.of(original, written, 0, ()).undo(written) == original
+    assert Receipt.of(original, written, 0, (), b"").undo(written) == original

@@ -83,3 +83,27 @@ def test_git_stops_init_only_when_asked_for_by_name(machine):
 def test_the_pre_commit_framework_runs_the_same_scan():
     manifest = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
     assert shlex.split(manifest.partition("entry:")[2].partition("\n")[0]) == ["hookwright", *SCAN.split()]
+
+
+def test_a_generated_hook_is_pointed_out_and_left_alone_once_its_tool_runs_us(machine):
+    save_hook(machine, ".husky/_/pre-commit", SHELL_HOOK)
+    machine.sandbox.git("config", "core.hooksPath", ".husky/_")
+    assert f"Add `hookwright {SCAN}` to .husky/pre-commit" in machine.run("init", "--host", "git")
+    machine.sandbox.write({".husky/_/pre-commit": SHELL_HOOK, ".husky/pre-commit": f"hookwright {SCAN}\n"})
+    assert "Nothing to change" in machine.run("init", "--host", "git")
+    assert "✓ git (.husky/pre-commit)" in machine.run("doctor")
+
+
+def test_a_merge_is_not_blamed_for_what_the_other_side_had(machine):
+    git = machine.sandbox.git
+    machine.sandbox.commit()
+    git("switch", "-c", "other")
+    machine.sandbox.commit({"old.py": leak()})
+    git("switch", "main")
+    git("merge", "--no-ff", "--no-commit", "other")
+    assert machine.run("scan", "--staged", "--gate") == ""
+    machine.sandbox.write({"old.py": leak() + f'NEW = "{token("github-token", seed=1)}"\n'})
+    git("add", "old.py")
+    printed = machine.run("scan", "--staged", "--gate", exits=1)
+    assert printed.startswith("old.py:2:")
+    assert "If a finding is wrong" in printed

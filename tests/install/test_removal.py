@@ -98,3 +98,15 @@ def test_predecessors_come_back_into_a_file_that_has_changed(machine):
     machine.edit(CODEX, lambda settings: settings.update(description="new"))
     machine.run("uninstall")
     assert machine.json(CODEX) == json.loads(theirs) | {"description": "new"}
+
+
+def test_uninstall_in_one_project_leaves_the_others_guarded(machine):
+    first, second = machine.project, machine.home / "second"
+    second.mkdir()
+    for machine.project in (first, second):
+        machine.run("init", "--host", "kimi", "--host", "gemini")
+    assert "`init` was also run in ~/project." in machine.run("uninstall")
+    assert hooks_in(machine, KIMI)
+    machine.project = first
+    assert "also run" not in machine.run("uninstall")
+    assert not hooks_in(machine, KIMI)

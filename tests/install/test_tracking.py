@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from hookwright.install import spelling
 from tests.support.settings_files import (
     ALL,
@@ -68,3 +70,15 @@ def test_a_repository_that_git_will_not_read_is_named_as_the_cause(machine):
 def test_a_shared_file_that_git_ignores_is_pointed_out(machine):
     machine.sandbox.write({".gitignore": ".gemini/\n"})
     assert "git add --force" in machine.run("init", "--host", "gemini", "--shared")
+
+
+@pytest.mark.parametrize(
+    ("link", "command"),
+    [(".codex", "init --host codex"), (GEMINI, "init --host gemini"), ("hookwright.toml", "config set debug true")],
+)
+def test_nothing_is_written_through_a_link_that_came_with_the_repository(machine, link, command):
+    (machine.project / link).parent.mkdir(exist_ok=True)
+    (machine.project / link).symlink_to(machine.home / "victim")
+    machine.sandbox.commit()
+    assert "came with the repository" in machine.run(*command.split(), exits=2)
+    assert not (machine.home / "victim").exists()

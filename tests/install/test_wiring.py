@@ -1,5 +1,6 @@
 import json
 import shlex
+import sys
 import tomllib
 
 import pytest
@@ -168,3 +169,11 @@ def test_codex_in_a_linked_work_tree_is_wired_through_the_main_clone(machine):
     assert [path.name for path in (machine.project / ".codex").iterdir()] == [".gitignore"]
     machine.run("uninstall")
     assert not (machine.project / ".codex").exists()
+
+
+def test_a_copy_in_a_cache_and_the_home_folder_are_pointed_out(machine, monkeypatch):
+    monkeypatch.setattr(sys, "prefix", "/home/dev/.cache/uv/archive-v0/abc")
+    machine.project = machine.home
+    printed = machine.run("init", "--host", "kimi", "--dry-run")
+    assert "in a cache" in printed
+    assert "This is your home folder" in printed

@@ -6,12 +6,14 @@ import os
 import re
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from hookwright.install import tracking
 from hookwright.install.errors import SetupError
 from hookwright.install.plan import Plan
-from hookwright.install.spelling import NOT_INSTALLED, Spelling, if_installed, is_portable
+from hookwright.install.spelling import NAME, NOT_INSTALLED, Spelling, if_installed, is_portable
+from hookwright.system.files import read_text
 from hookwright.system.paths import exists
 from hookwright.workspace.git import Repository
 
@@ -24,6 +26,32 @@ _SHEBANG = b"#!/bin/sh\n"
 _SHELL_SHEBANG = re.compile(rb"#![^\n]*[/ ](?:ba|da|z|k|a)?sh\b[^\n]*\n")
 _KEPT_SUFFIX = ".before-hookwright"
 _CHAIN = _SHEBANG + f'[ ! -x "$0{_KEPT_SUFFIX}" ] || exec "$0{_KEPT_SUFFIX}" "$@"\n'.encode()
+
+
+class Manager(Struct, frozen=True):
+    """A tool that generates the hook, and so writes over our block whenever it is installed again."""
+
+    name: str
+    sign: str
+    """In the hook's path or text."""
+    config: str
+    entry: str
+    """What makes it run us."""
+
+    def runs_us(self, repository: Repository) -> bool:
+        return self.entry in (read_text(repository.root / self.config) or "")
+
+
+_MANAGERS = (
+    Manager("pre-commit", "pre_commit", ".pre-commit-config.yaml", f"id: {NAME}"),
+    Manager("husky", "/.husky/_/", ".husky/pre-commit", f"{NAME} {SCAN}"),
+    Manager("lefthook", "call_lefthook", "lefthook.yml", f"{NAME} {SCAN}"),
+)
+
+
+def manager_of(hook: Path) -> Manager | None:
+    text = read_text(hook)
+    return next((manager for manager in _MANAGERS if text and manager.sign in hook.as_posix() + text), None)
 
 
 def hook_file(repository: Repository) -> Path:
@@ -53,6 +81,12 @@ def wire(plan: Plan, repository: Repository, spelling: Spelling) -> None:
         raise SetupError(f"core.hooksPath is {hook.parent}, so git runs no hooks")
     current = plan.read(hook)
     present = block_in(current)
+    if manager := manager_of(hook):
+        if present is None and manager.runs_us(repository):
+            return
+        plan.note(
+            hook, f"loses our block when {manager.name} installs it again. Add `{manager.entry}` to {manager.config}."
+        )
     script = None if current is None else _BLOCK.sub(b"", current)
     in_git = tracking.belongs_in_git(hook, workspace)
     spelling = replace(spelling, portable=spelling.portable or in_git or is_portable(present or ""))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hookwright.config.layers import FILE_NAME
 from hookwright.install.errors import SetupError
 from hookwright.install.receipts import Displaced, Receipt, Receipts
 from hookwright.model.finding import UninspectableError
@@ -118,7 +119,9 @@ class Plan:
             _require_writable(change.path)
         for change in changes:
             if change.is_ours and change.after is not None:
-                receipt = Receipt.of(change.original, change.after, change.new_folders, change.displaced)
+                wires_project = self.workspace.contains(change.path) and change.path.name != FILE_NAME
+                project = os.fsencode(self.workspace.root) if wires_project else b""
+                receipt = Receipt.of(change.original, change.after, change.new_folders, change.displaced, project)
                 self.receipts.keep(change.path, receipt)
         for target, source in self.moves.items():
             source.replace(target)

@@ -19,6 +19,8 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True):
     """It holds only the stretch that we changed, because settings may hold credentials."""
 
     version: Literal[1] = 1
+    project: bytes = b""
+    """The project that the file wires, if it is just one."""
     digest: str
     """Of the file as we left it."""
     start: int
@@ -29,11 +31,14 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True):
     displaced: Displaced
 
     @classmethod
-    def of(cls, original: bytes | None, written: bytes, new_folders: int, displaced: Displaced) -> Receipt:
+    def of(
+        cls, original: bytes | None, written: bytes, new_folders: int, displaced: Displaced, project: bytes
+    ) -> Receipt:
         old = original or b""
         start = _common_length(old, written)
         kept = _common_length(old[start:][::-1], written[start:][::-1])
         return cls(
+            project=project,
             digest=sha256(written).hexdigest(),
             start=start,
             end=len(written) - kept,
@@ -62,13 +67,22 @@ class Receipts:
         return self._folder / f"{sha256(os.fsencode(path)).hexdigest()[:32]}.json"
 
     def get(self, path: Path) -> Receipt | None:
-        try:
-            return msgspec.json.decode(read_bytes(self._file(path)) or b"", type=Receipt)
-        except msgspec.DecodeError:
-            return None
+        return _read(self._file(path))
+
+    def projects(self) -> list[Path]:
+        """Return the projects that `init` has wired."""
+        receipts = filter(None, map(_read, self._folder.glob("*.json")))
+        return sorted({Path(os.fsdecode(receipt.project)) for receipt in receipts if receipt.project})
 
     def keep(self, path: Path, receipt: Receipt) -> None:
         write_private(self._file(path), msgspec.json.encode(receipt))
 
     def drop(self, path: Path) -> None:
         self._file(path).unlink(missing_ok=True)
+
+
+def _read(file: Path) -> Receipt | None:
+    try:
+        return msgspec.json.decode(read_bytes(file) or b"", type=Receipt)
+    except msgspec.DecodeError:
+        return None

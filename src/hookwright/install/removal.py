@@ -9,9 +9,9 @@ from hookwright.config.layers import FILE_NAME, user_file
 from hookwright.hosts import AGENTS
 from hookwright.install import claude_plugin, git_hook, starter_config, tracking
 from hookwright.install.errors import SetupError
-from hookwright.install.plan import Plan
+from hookwright.install.plan import Plan, name_of
 from hookwright.install.settings_file import SettingsFile, our_hooks
-from hookwright.install.sites import GIT, Scope, Site, signpost, sites_of
+from hookwright.install.sites import GIT, Scope, Site, has_project_hooks, signpost, sites_of
 from hookwright.install.spelling import NAME, Spelling
 from hookwright.system.files import read_text
 from hookwright.workspace.project import Workspace
@@ -22,12 +22,22 @@ def plan_uninstall(
 ) -> Plan:
     """With no hosts, take all of them, and the config too if it is still as `init` wrote it."""
     plan = Plan(workspace)
-    for host in AGENTS:
-        for site in sites_of(host, workspace):
-            if (host in hosts or not hosts) and site.scope in scopes:
-                _unwire(plan, site, only_recorder=only_recorder)
+    others = [] if only_recorder else _other_projects(plan)
+    for host in filter(lambda host: host in hosts or not hosts, AGENTS):
+        sites = sites_of(host, workspace)
+        if others and not hosts and len(scopes) == len(Scope) and not has_project_hooks(host):
+            if plan.receipts.get(sites[0].file):
+                plan.note(
+                    sites[0].file, "stays, since it guards your other projects too. `uninstall --user` undoes it."
+                )
+            continue
+        for site in filter(lambda site: site.scope in scopes, sites):
+            _unwire(plan, site, only_recorder=only_recorder)
     if only_recorder:
         return plan
+    if others and not hosts:
+        names = ", ".join(name_of(project, workspace) for project in others)
+        plan.notes.append(f"`init` was also run in {names}. Run `uninstall` there before you remove the package.")
     if (GIT in hosts or not hosts) and Scope.LOCAL in scopes and workspace.repository:
         git_hook.unwire(plan, workspace.repository)
     if not hosts:
@@ -35,6 +45,10 @@ def plan_uninstall(
             if scope in scopes:
                 starter_config.remove_if_untouched(plan, file)
     return plan
+
+
+def _other_projects(plan: Plan) -> list[Path]:
+    return [project for project in plan.receipts.projects() if project != plan.workspace.root and project.is_dir()]
 
 
 def _unwire(plan: Plan, site: Site, *, only_recorder: bool) -> None:

@@ -55,6 +55,10 @@ def title_of(host: str) -> str:
     return GIT if host == GIT else host_named(host).CAPABILITIES.title
 
 
+def has_project_hooks(host: str) -> bool:
+    return Scope.LOCAL in _LAYOUTS[host].files
+
+
 def users_folder(host: str, workspace: Workspace) -> Path:
     layout = _LAYOUTS[host]
     if not (moved := workspace.env.get(layout.variable)):

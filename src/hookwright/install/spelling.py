@@ -54,11 +54,12 @@ class Spelling(Struct, frozen=True):
         """Return what stands before any command but `hook` and `record`."""
         return shlex.join([*([NAME] if self.portable else _command_line_program()), *self.options()])
 
-    def guard_entry(self, host: str, event: str) -> dict[str, Any]:
+    def guard_command(self, host: str, event: str) -> str:
         command = shlex.join(self.hook_words("hook", "--host", host, "--event", event))
-        if self.portable:
-            command = if_installed(command, _warning(host_named(host).EVENTS[event]))
-        return host_named(host).hook_entry(event, command, fail_closed=not self.portable)
+        return if_installed(command, _warning(host_named(host).EVENTS[event])) if self.portable else command
+
+    def guard_entry(self, host: str, event: str) -> dict[str, Any]:
+        return host_named(host).hook_entry(event, self.guard_command(host, event), fail_closed=not self.portable)
 
     def recorder_entry(self, host: str, event: str, arguments: str = "") -> dict[str, Any]:
         """The arguments are shell text."""

@@ -6,8 +6,10 @@ import os
 import re
 from pathlib import Path
 
+from hookwright.install.errors import SetupError
 from hookwright.install.plan import Plan
-from hookwright.system.paths import is_inside, real
+from hookwright.install.receipts import Receipts
+from hookwright.system.paths import is_inside, real, upwards
 from hookwright.workspace.git import Repository
 from hookwright.workspace.project import Workspace
 
@@ -38,6 +40,23 @@ def is_in_work_tree(path: Path, workspace: Workspace) -> bool:
 def is_tracked(path: Path, workspace: Workspace) -> bool:
     repository = _repository_of(path, workspace)
     return bool(repository and repository.run("ls-files", "-z", "--", f":(literal){real(path)}"))
+
+
+def came_with_project(path: Path, workspace: Workspace) -> bool:
+    """Without git to ask, whatever `init` has not written may have come in an archive."""
+    if is_in_work_tree(path, workspace):
+        return is_tracked(path, workspace)
+    return Receipts(workspace.folders.state).get(path) is None
+
+
+def require_no_foreign_link(path: Path, workspace: Workspace) -> None:
+    """A cloned repository could aim one of its links at any file of the user's."""
+    repository = workspace.repository
+    if repository is None or is_inside(real(path), real(repository.root)):
+        return
+    for link in (part for part in upwards(path) if is_inside(part.parent, repository.root) and part.is_symlink()):
+        if repository.run("ls-files", "-z", "--", f":(literal){real(link.parent) / link.name}", accept=(0, 128)):
+            raise SetupError(f"{link} is a link that came with the repository, and leads out of it. Remove the link")
 
 
 def belongs_in_git(path: Path, workspace: Workspace) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,9 +16,22 @@ from hookwright.install.errors import SetupError
 from hookwright.install.plan import Plan
 from hookwright.install.removal import remove_plugin
 from hookwright.install.settings_file import SettingsFile
-from hookwright.install.sites import GIT, Scope, Site, installed_agents, signpost, site_for, sites_of, title_of
+from hookwright.install.sites import (
+    GIT,
+    Scope,
+    Site,
+    has_project_hooks,
+    installed_agents,
+    signpost,
+    site_for,
+    sites_of,
+    title_of,
+)
 from hookwright.install.spelling import Spelling, predecessor_of
 from hookwright.workspace.project import Workspace
+
+_CACHED = re.compile(r"/(?:archive-v\d+|environments-v\d+|pipx/\.cache|(?:\.cache|Caches)/pipx)/")
+"""Where `uvx` and `pipx run` put a package."""
 
 
 class Wish(Struct, frozen=True, kw_only=True):
@@ -32,8 +47,7 @@ def plan_init(wish: Wish, workspace: Workspace) -> tuple[Plan, list[str]]:
     """Return the plan, and the hosts that it covers."""
     plan = Plan(workspace)
     hosts = list(dict.fromkeys(wish.hosts or installed_agents(workspace)))
-    if not hosts:
-        plan.notes.append("No agent was found. To wire one all the same, name it: `hookwright init --host claude`.")
+    plan.notes += _cautions(hosts, wish, workspace)
     if wish.scope is Scope.USER:
         starter_config.add_for_user(plan)
     elif not wish.overrides.config:
@@ -54,6 +68,18 @@ def plan_init(wish: Wish, workspace: Workspace) -> tuple[Plan, list[str]]:
     return plan, hosts
 
 
+def _cautions(hosts: Sequence[str], wish: Wish, workspace: Workspace) -> Iterator[str]:
+    if not hosts:
+        yield "No agent was found. To wire one all the same, name it: `hookwright init --host claude`."
+    if wish.scope is not Scope.USER and workspace.root == workspace.folders.home:
+        yield "This is your home folder, and no project. To guard all your projects, run `hookwright init --user`."
+    if wish.scope is not Scope.SHARED and _CACHED.search(Path(sys.prefix).as_posix()):
+        yield (
+            "The hooks name a copy of Hookwright in a cache, and once that is cleared, calls are refused. "
+            "Install it for good, with `uv tool install` or `pipx install`, and run `hookwright init` again."
+        )
+
+
 def _wire_git(plan: Plan, wish: Wish) -> None:
     repository = plan.workspace.repository
     if repository is None:
@@ -66,7 +92,7 @@ def _wire_agent(plan: Plan, host: str, wish: Wish) -> None:
     site = site_for(host, wish.scope, plan.workspace)
     files = _readable_files(plan, site)
     target = next(file for file in files if file.site == site)
-    if site.scope is Scope.USER and wish.scope is not Scope.USER:
+    if wish.scope is not Scope.USER and not has_project_hooks(host):
         plan.note(site.file, f"covers all your projects: {title_of(host)} has no hooks for just this one.")
     if guarded := _file_to_guard(plan, files, target, wish):
         _guard(plan, guarded, wish)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hookwright.config.settings import Settings
+from hookwright.config.settings import Settings, load_settings
 from hookwright.hosts import AGENTS
 from hookwright.install.doctor import commits, config, entries, probes, switches
 from hookwright.install.doctor.installation import Installation, installation_of
@@ -24,16 +24,18 @@ def examine(workspace: Workspace, settings: Settings) -> Report:
     installed = installed_agents(workspace)
     for host in AGENTS:
         installation = installation_of(host, workspace)
-        report.problems += _read(installation, settings)
+        named = installation.paths_given("--config")
+        in_force = load_settings(workspace.root, workspace.folders, named[0]) if named else settings
+        report.problems += [*_read(installation, in_force), *(config.problems(workspace, in_force) if named else ())]
         if installation.wired:
-            fired, problems = probes.fire(installation, settings)
+            fired, problems = probes.fire(installation, in_force)
             report.hosts.append(HostState(host, installation.file_names(), fired, installation.last_call()))
             report.problems += problems
         elif host in installed and not installation.problems:
             message = f"{title_of(host)} is installed, and not guarded here."
             report.problems.append(Problem(host, Level.WARNING, "not-wired", message, installation.rewire()))
     commits.examine(workspace, settings, report)
-    report.problems += config.problems(workspace, settings)
+    report.problems = list(dict.fromkeys([*report.problems, *config.problems(workspace, settings)]))
     if not report.hosts:
         message = "No host calls Hookwright in this project."
         report.problems.append(Problem("", Level.FAULT, "nothing-wired", message, "Run `hookwright init`."))

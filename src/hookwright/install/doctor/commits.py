@@ -16,7 +16,7 @@ from hookwright.install.plan import name_of
 from hookwright.install.receipts import Receipts
 from hookwright.install.sites import GIT
 from hookwright.install.spelling import NAME, Spelling, is_portable
-from hookwright.system.files import read_bytes, read_text
+from hookwright.system.files import read_bytes
 from hookwright.system.process import Finished
 from hookwright.workspace.git import Repository
 from hookwright.workspace.project import Workspace
@@ -34,9 +34,9 @@ def examine(workspace: Workspace, settings: Settings, report: Report) -> None:
         forbidden = probes.text_to_refuse(settings)
         problem = _obstacle(hook, block, workspace) or _fire(name, block, forbidden, workspace)
         report.hosts.append(HostState(GIT, (name,), verified=bool(forbidden and not problem)))
-    elif _is_run_by_pre_commit(hook, repository):
+    elif (manager := git_hook.manager_of(hook)) and manager.runs_us(repository):
         problem = None
-        report.hosts.append(HostState(GIT, (".pre-commit-config.yaml",), verified=False))
+        report.hosts.append(HostState(GIT, (manager.config,), verified=False))
     else:
         problem = _absence(hook, repository, workspace)
     report.problems += [problem] if problem else []
@@ -44,11 +44,6 @@ def examine(workspace: Workspace, settings: Settings, report: Report) -> None:
 
 def _fault(code: str, message: str, fix: str = _REWIRE) -> Problem:
     return Problem(GIT, Level.FAULT, code, message, fix)
-
-
-def _is_run_by_pre_commit(hook: Path, repository: Repository) -> bool:
-    config = read_text(repository.root / ".pre-commit-config.yaml") or ""
-    return f"id: {NAME}" in config and "pre_commit" in (read_text(hook) or "")
 
 
 def _absence(hook: Path, repository: Repository, workspace: Workspace) -> Problem | None:
@@ -75,7 +70,7 @@ def _obstacle(hook: Path, block: str, workspace: Workspace) -> Problem | None:
 
 def _fire(name: str, block: str, forbidden: str | None, workspace: Workspace) -> Problem | None:
     if (finished := _commit(block, probes.HARMLESS, workspace)).exit_code:
-        return _fault("not-passed", f"{name} failed a harmless commit ({probes.outcome_of(finished)}).")
+        return _fault("not-passed", f"{name} failed a harmless commit ({probes.ending_of(finished)}).")
     if forbidden and not _commit(block, forbidden, workspace).exit_code:
         return _fault("not-refused", f"{name} let a credential through.")
     return None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hookwright.config.layers import PROJECT_FILES
 from hookwright.config.settings import Settings
 from hookwright.install.doctor.installation import values_in
-from hookwright.install.doctor.probes import text_to_refuse
+from hookwright.install.doctor.probes import masks_credentials, text_to_refuse
 from hookwright.install.doctor.report import Level, Problem
 from hookwright.install.documents import value_at
 from hookwright.install.plan import name_of
@@ -24,13 +25,27 @@ def problems(workspace: Workspace, settings: Settings) -> Iterator[Problem]:
     for request in settings.waiting:
         # A script that does not run leaves a gap. The other settings that wait would only loosen the guard.
         level = Level.FAULT if request.key == "results.transform" else Level.WARNING
-        message = f"{name_of(request.file, workspace)}: `{request.key}` is not in force until you trust it."
+        message = f"{name_of(request.file, workspace)}: `{request.key}` holds in full only once you trust it."
         yield Problem("", level, "waits-for-trust", message, "Run `hookwright trust`.")
     if text_to_refuse(settings) is None:
         message = "Your config lets credentials through, so no refusal was tried."
         yield Problem("", Level.WARNING, "gate-off", message, "See `gate.enabled` and `ignore` in `hookwright config`.")
+    if not masks_credentials(settings):
+        message = "Your config leaves credentials in results, so no masking was tried."
+        yield Problem("", Level.WARNING, "masking-off", message, "See `results` in `hookwright config`.")
+    yield from _misnamed(workspace)
     yield from _script_timeouts(settings)
     yield from _standards_url(workspace)
+
+
+def _misnamed(workspace: Workspace) -> Iterator[Problem]:
+    """Other letter case, a leading dot, or the suffix that Notepad adds."""
+    for folder in (workspace.root, workspace.folders.config):
+        for file in sorted(folder.glob("*")):
+            meant = file.name.lower().removeprefix(".").removesuffix(".txt")
+            if meant in dict(PROJECT_FILES) and not (folder / meant).exists():
+                message = f"{name_of(file, workspace)} is not read, because of its name."
+                yield Problem("", Level.FAULT, "config-error", message, f"Rename it to {meant}.")
 
 
 def _script_timeouts(settings: Settings) -> Iterator[Problem]:

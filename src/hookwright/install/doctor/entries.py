@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from hookwright.config.settings import Settings
 from hookwright.hosts import host_named
-from hookwright.install import claude_plugin
+from hookwright.hosts.outcomes import conduct_of
 from hookwright.install.doctor.installation import Installation, Wired
 from hookwright.install.doctor.report import Problem
 from hookwright.install.sites import Site
@@ -17,7 +17,6 @@ from hookwright.model.event import Moment
 from hookwright.model.timing import allowed_seconds
 
 _ESSENTIAL = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
-_TIMEOUT_UNITS_PER_SECOND = {"gemini": 1000}
 
 
 def problems(installation: Installation, settings: Settings) -> Iterator[Problem]:
@@ -87,7 +86,7 @@ def _timeout(installation: Installation, wired: Wired, moment: Moment, settings:
     timeout = wired.hook.handler.get("timeout")
     if not isinstance(timeout, int | float):
         return
-    seconds = timeout / _TIMEOUT_UNITS_PER_SECOND.get(installation.host, 1)
+    seconds = timeout * conduct_of(installation.host).TIMEOUT_UNIT
     needed = allowed_seconds(moment, sum(script.timeout for script in settings.config.results.transform))
     if seconds <= needed:
         message = (
@@ -99,8 +98,7 @@ def _timeout(installation: Installation, wired: Wired, moment: Moment, settings:
 
 
 def _mod(installation: Installation) -> Iterator[Problem]:
-    folders = [site.file.parent.parent for site in installation.documents if site.file.match(claude_plugin.HOOKS)]
-    commands = filter(None, map(claude_plugin.mod_command, folders))
-    if all(program != NAME and _is_missing(program, installation.workspace.env) for program, *_ in commands):
+    programs = (words[0] for _, words in installation.mods())
+    if all(program != NAME and _is_missing(program, installation.workspace.env) for program in programs):
         message = "Our mod is missing or broken, so the output of failed commands is not cleaned."
         yield installation.fault("missing-mod", message, installation.rewire(installation.wired[0].site))

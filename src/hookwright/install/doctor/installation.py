@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,6 +37,8 @@ class Installation(Struct):
     problems: list[Problem] = []
     """Those of the files as a whole."""
     tracked: set[Site] = set()
+    foreign: set[Site] = set()
+    """Those that came with the project, by git or in an archive."""
 
     def name(self, path: Path) -> str:
         return name_of(path, self.workspace)
@@ -53,9 +56,18 @@ class Installation(Struct):
         flag = f" --{site.scope}" if site and site.scope is not Scope.LOCAL else ""
         return f"Run `hookwright init --host {self.host}{flag}`."
 
+    def mods(self) -> list[tuple[Site, list[str]]]:
+        """Return each sound copy of Claude Code's mod, with the command that it runs."""
+        plugins = (site for site in self.documents if site.file.match(claude_plugin.HOOKS))
+        return [(site, words) for site in plugins if (words := claude_plugin.mod_command(site.file.parent.parent))]
+
+    def paths_given(self, option: str) -> list[Path]:
+        """Return what the wired commands give to a global option."""
+        named = (take_options(words_of(wired.hook.command), (option,))[0] for wired in self.wired)
+        return [Path(path) for options in named for path in options.values() if os.path.isabs(path)]
+
     def last_call(self) -> float | None:
-        named = (take_options(words_of(wired.hook.command), ("--state-dir",))[0] for wired in self.wired)
-        states = {self.workspace.folders.state, *(Path(path) for options in named for path in options.values())}
+        states = {self.workspace.folders.state, *self.paths_given("--state-dir")}
         return max(filter(None, (last_call(state, self.host, self.workspace.root) for state in states)), default=None)
 
 
@@ -95,6 +107,14 @@ def _load(installation: Installation, site: Site) -> None:
     installation.wired += [Wired(site, hook) for hook in hooks]
     if hooks and tracking.is_tracked(site.file, installation.workspace):
         installation.tracked.add(site)
+    # A mod's command stands in the file beside its hooks.
+    files = (
+        [site.file, site.file.parent.parent / claude_plugin.MOD]
+        if site.file.match(claude_plugin.HOOKS)
+        else [site.file]
+    )
+    if site.scope is not Scope.USER and any(tracking.came_with_project(file, installation.workspace) for file in files):
+        installation.foreign.add(site)
     for flaw in validity.flaws(site.host, document) if hooks else ():
         message = f"{title_of(site.host)} loads no hook from {installation.name(site.file)}, because {flaw}."
         installation.problems.append(installation.fault("dropped-settings", message, "Mend that in the file."))

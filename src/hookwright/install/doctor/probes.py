@@ -1,22 +1,35 @@
-"""Fires the command that stands in an agent's settings, with a call that must be refused and one that must pass."""
+"""Fires the commands that stand in an agent's settings, and reads their answers as the agent would."""
 
 from __future__ import annotations
 
 import json
 import re
+import shlex
 import tempfile
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
 
 from hookwright.checks.suppression import is_ignored
 from hookwright.config.settings import Settings
 from hookwright.detect import secrets
-from hookwright.hosts import host_named
-from hookwright.install.doctor.installation import Installation, Wired
+from hookwright.engine.request import Overrides
+from hookwright.hosts import claude, host_named
+from hookwright.hosts.outcomes import outcome_of
+from hookwright.hosts.outcomes.contract import Outcome
+from hookwright.hosts.outcomes.exchange import Exchange
+from hookwright.install import claude_plugin
+from hookwright.install.doctor.installation import Installation
 from hookwright.install.doctor.report import Problem
-from hookwright.install.documents import value_at
-from hookwright.install.spelling import Spelling
+from hookwright.install.sites import Site
+from hookwright.install.spelling import Spelling, words_of
 from hookwright.model.event import Moment
+from hookwright.model.verdict import Reply
 from hookwright.system.folders import REPLAY_STATE
+from hookwright.system.options import GLOBAL_OPTIONS, take_options
 from hookwright.system.posix import shell_argv
 from hookwright.system.process import Finished, run
 from hookwright.workspace.project import Workspace
@@ -24,15 +37,19 @@ from hookwright.workspace.project import Workspace
 HARMLESS = "echo hello"
 
 _SECONDS = 30
-_SHELL_TOOLS = {"gemini": "run_shell_command"}
-_REFUSAL_EXIT_CODE = 2
+_LEAK = "export AWS_ACCESS_KEY_ID=AKIA{{base32:16}}"
+_PLAIN_CALL = r"hookwright hook(?:-run)?(?: [\w-]+)*"
 
 
 def text_to_refuse(settings: Settings) -> str | None:
     """Make up a command that holds a credential; None if the config would rightly let it through. It is never run."""
-    text = secrets.expand("export AWS_ACCESS_KEY_ID=AKIA{{base32:16}}")
+    text = secrets.expand(_LEAK)
     is_refused = any(not is_ignored(finding.rule, settings) for finding in secrets.find(text))
     return text if settings.config.gate.enabled and is_refused else None
+
+
+def masks_credentials(settings: Settings) -> bool:
+    return settings.config.results.enabled and settings.config.results.redact.secrets
 
 
 def run_aside(command: str, workspace: Workspace, *, cwd: Path, stdin: bytes = b"", **variables: str) -> Finished:
@@ -42,63 +59,107 @@ def run_aside(command: str, workspace: Workspace, *, cwd: Path, stdin: bytes = b
         return run(shell_argv(command), cwd=cwd, env=env, timeout=_SECONDS, stdin=stdin)
 
 
-def outcome_of(finished: Finished) -> str:
+def ending_of(finished: Finished) -> str:
     return f"no answer in {_SECONDS} s" if finished.timed_out else f"exit code {finished.exit_code}"
 
 
+class _Probe(Struct, frozen=True):
+    installation: Installation
+    site: Site
+    event: str
+    command: str
+
+    def fault(self, code: str, what: str) -> Problem:
+        message = f"The {self.event} command in {self.installation.name(self.site.file)} {what}."
+        return self.installation.fault(code, message, self.installation.rewire(self.site))
+
+    def is_safe_to_run(self) -> bool:
+        """A file that came with the project may hold any command."""
+        if self.site not in self.installation.foreign or re.fullmatch(_PLAIN_CALL, self.command):
+            return True
+        options = take_options(words_of(self.command), GLOBAL_OPTIONS)[0]
+        spellings = (
+            Spelling(portable=True),
+            Spelling(Overrides.from_options(options, self.installation.workspace.root)),
+        )
+        if self.event == claude.MOD_FAILURE:
+            return any(self.command == shlex.join(claude_plugin.mod_words(spelling)) for spelling in spellings)
+        return any(self.command == spelling.guard_command(self.site.host, self.event) for spelling in spellings)
+
+    def fire(self, **fields: Any) -> tuple[Finished, Outcome]:
+        host, workspace = self.site.host, self.installation.workspace
+        payload = {
+            "hook_event_name": self.event,
+            "session_id": "hookwright-doctor",
+            "cwd": str(workspace.root),
+        } | fields
+        variable = host_named(host).CAPABILITIES.project_variable
+        variables = {variable: str(workspace.root)} if variable else {}
+        done = run_aside(self.command, workspace, cwd=workspace.root, stdin=json.dumps(payload).encode(), **variables)
+        reply = Reply(done.exit_code, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+        cut_short = ending_of(done) if done.timed_out else ""
+        return done, outcome_of(
+            Exchange(host=host, event=self.event, payload=payload, reply=reply, cut_short=cut_short)
+        )
+
+
 def fire(installation: Installation, settings: Settings) -> tuple[bool, list[Problem]]:
-    """Return whether both answers were seen and right, and what went wrong."""
-    events = host_named(installation.host).EVENTS
-    event = next(event for event, moment in events.items() if moment is Moment.BEFORE_TOOL)
-    hooks = [wired for wired in installation.wired if wired.hook.event == event]
+    """Return whether a credential was refused and all else went right, and what went wrong."""
     forbidden = text_to_refuse(settings)
-    problems = [problem for wired in hooks if (problem := _probe(installation, wired, forbidden))]
-    return bool(hooks and forbidden and not problems), problems
+    gates = list(_probes_at(installation, Moment.BEFORE_TOOL))
+    cleaners = []
+    if host_named(installation.host).CAPABILITIES.replaces_results and masks_credentials(settings):
+        cleaners = [*_probes_at(installation, Moment.AFTER_TOOL), *_probes_of_mods(installation)]
+    for probe in (*gates, *cleaners):
+        if not probe.is_safe_to_run():
+            reason = "was not tried: it came with the project, and is not one that `init` writes"
+            return False, [probe.fault("not-fired", reason)]
+    # Past a broken gate, the same cause would only be named again.
+    problems = [problem for probe in gates if (problem := _try_gate(probe, forbidden))]
+    problems = problems or [problem for probe in cleaners if (problem := _try_cleaner(probe, settings))]
+    return bool(gates and forbidden and not problems), problems
 
 
-def _probe(installation: Installation, wired: Wired, forbidden: str | None) -> Problem | None:
-    subject = f"The {wired.hook.event} command in {installation.name(wired.site.file)}"
-    fix = installation.rewire(wired.site)
-    if wired.site in installation.tracked and not _is_safe_to_run(installation.host, wired):
-        message = f"{subject} was not tried: it came with the repository, and is not one that `init` writes."
-        return installation.fault("not-fired", message, fix)
-    if forbidden and not _refuses(installation.host, finished := _call(installation, wired, forbidden)):
-        return installation.fault("not-refused", f"{subject} let a credential through ({outcome_of(finished)}).", fix)
-    finished = _call(installation, wired, HARMLESS)
-    if finished.exit_code or _refuses(installation.host, finished):
-        return installation.fault("not-passed", f"{subject} failed a harmless call ({outcome_of(finished)}).", fix)
+def _probes_at(installation: Installation, moment: Moment) -> Iterator[_Probe]:
+    event = next(event for event, at in host_named(installation.host).EVENTS.items() if at is moment)
+    for wired in installation.wired:
+        if wired.hook.event == event:
+            yield _Probe(installation, wired.site, event, wired.hook.command)
+
+
+def _probes_of_mods(installation: Installation) -> Iterator[_Probe]:
+    for site, words in installation.mods():
+        yield _Probe(installation, site, claude.MOD_FAILURE, shlex.join(words))
+
+
+def _shell_call(host: str, command: str) -> dict[str, Any]:
+    return {"tool_name": "run_shell_command" if host == "gemini" else "Bash", "tool_input": {"command": command}}
+
+
+def _try_gate(probe: _Probe, forbidden: str | None) -> Problem | None:
+    if forbidden:
+        finished, outcome = probe.fire(**_shell_call(probe.site.host, forbidden))
+        if not outcome.effect.refuses:
+            return probe.fault("not-refused", f"let a credential through ({ending_of(finished)})")
+    finished, outcome = probe.fire(**_shell_call(probe.site.host, HARMLESS))
+    if finished.exit_code or not outcome.effect.allows:
+        return probe.fault("not-passed", f"failed a harmless call ({ending_of(finished)})")
     return None
 
 
-def _is_safe_to_run(host: str, wired: Wired) -> bool:
-    entries = (Spelling(portable=portable).guard_entry(host, wired.hook.event) for portable in (True, False))
-    known = [entry.get("hooks", [entry])[0]["command"] for entry in entries]
-    return wired.hook.command in known or bool(re.fullmatch(r"hookwright(?: [\w-]+)+", wired.hook.command))
-
-
-def _call(installation: Installation, wired: Wired, command: str) -> Finished:
-    host, root = installation.host, installation.workspace.root
-    payload = {
-        "hook_event_name": wired.hook.event,
-        "session_id": "hookwright-doctor",
-        "cwd": str(root),
-        "tool_name": _SHELL_TOOLS.get(host, "Bash"),
-        "tool_input": {"command": command},
-    }
-    variable = host_named(host).CAPABILITIES.project_variable
-    variables = {variable: str(root)} if variable else {}
-    stdin = json.dumps(payload).encode()
-    return run_aside(wired.hook.command, installation.workspace, cwd=root, stdin=stdin, **variables)
-
-
-def _refuses(host: str, finished: Finished) -> bool:
-    """Read a reply as the agent would."""
-    if finished.exit_code == _REFUSAL_EXIT_CODE:
-        return bool(finished.stderr.strip())
-    try:
-        reply = json.loads(finished.stdout)
-    except ValueError:
-        return False
-    if host == "gemini":
-        return value_at(reply, "decision") in ("deny", "block")
-    return finished.exit_code == 0 and value_at(reply, "hookSpecificOutput", "permissionDecision") == "deny"
+def _try_cleaner(probe: _Probe, settings: Settings) -> Problem | None:
+    call, leak = _shell_call(probe.site.host, HARMLESS), secrets.expand(_LEAK)
+    if any(
+        fnmatchcase(name, glob) for glob in settings.config.results.skip_tools for name in (call["tool_name"], "Bash")
+    ):
+        return None
+    responses = {"claude": {"stdout": leak, "stderr": "", "interrupted": False}, "gemini": {"llmContent": leak}}
+    if probe.event == claude.MOD_FAILURE:
+        finished, _ = probe.fire(**call, error=leak)
+        cleaned = finished.stdout.decode(errors="replace") if finished.stdout.startswith(b'{"text"') else None
+    else:
+        finished, outcome = probe.fire(**call, tool_response=responses.get(probe.site.host, leak))
+        cleaned = outcome.replacement
+    if cleaned is None or leak in str(cleaned):
+        return probe.fault("not-cleaned", f"left a credential in a result ({ending_of(finished)})")
+    return None

@@ -16,6 +16,7 @@ from hookwright.install.sites import Scope, signpost, users_folder
 from hookwright.system.paths import real, upwards
 
 _MODS_PLUGIN = "hookwright@skills-dir"
+_CLAUDE_MANAGED = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
 _CODEX_DEFAULT_TIMEOUT = 600
 _CODEX_HASHED_KEYS = ("type", "command", "timeout", "async", "statusMessage", "onFailure")
 
@@ -48,6 +49,7 @@ def _claude(installation: Installation) -> Iterator[Problem]:
     disabled, file = _setting(installation, "disableAllHooks")
     if disabled is True:
         yield installation.fault("hooks-disabled", f"{file} sets `disableAllHooks`.", "Remove that setting.")
+    yield from _claude_managed(installation)
     enabled, file = _setting(installation, "enabledPlugins", _MODS_PLUGIN)
     if enabled is False:
         message = f"{file} switches our mod off, so the output of failed commands is not cleaned."
@@ -59,6 +61,15 @@ def _claude(installation: Installation) -> Iterator[Problem]:
     if _needs_trust(installation) and not trusted:
         message = "Claude Code does not trust this folder yet, and until then does not load our mod."
         yield installation.warning("untrusted-folder", message, "Start `claude` here, and trust the folder.")
+
+
+def _claude_managed(installation: Installation) -> Iterator[Problem]:
+    for folder in _CLAUDE_MANAGED:
+        for file in (folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))):
+            for key in ("disableAllHooks", "allowManagedHooksOnly"):
+                if values_in(file).get(key) is True:
+                    fix = "Ask your administrator to allow our hooks."
+                    yield installation.fault("hooks-disabled", f"{file} sets `{key}`.", fix)
 
 
 def _codex(installation: Installation) -> Iterator[Problem]:
