@@ -10,7 +10,9 @@ from tests.support.tokens import token
 
 def test_the_demo_shows_every_kind_of_verdict_and_leaves_nothing_behind(sandbox):
     before = set(sandbox.home.rglob("*"))
-    verdicts = [line[:10].strip() for line in sandbox.cli("demo").stdout.splitlines()[:-1] if line[:1].strip()]
+    lines = sandbox.cli("demo").stdout.splitlines()
+    assert not [line for line in lines if line.endswith(" ")]
+    verdicts = [line[:10].strip() for line in lines[:-1] if line[:1].strip()]
     expected = "refused,cleaned,restored,refused,silent,asked you,cleaned,asked you,warned,told you"
     assert verdicts == expected.split(",")
     assert set(sandbox.home.rglob("*")) == before
@@ -35,6 +37,22 @@ def test_a_mistyped_command_is_a_usage_error_with_a_suggestion(sandbox):
     done = sandbox.cli("scna")
     assert done.returncode == 2
     assert 'Did you mean "scan"' in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("init claude", "Unexpected: claude\nSee `hookwright init --help`."),
+        ("log --host clade", '"claude"'),
+        ("scan --config", "--config needs a value"),
+        ("config set locked gate", "add --user"),
+        ("scan --\x1b[2J", "\\x1b[2J"),
+    ],
+)
+def test_a_wrong_argument_is_named(words, message, capsys, monkeypatch, sandbox):
+    monkeypatch.chdir(sandbox.project)
+    assert app.run(words.split()) == 2
+    assert message in capsys.readouterr().err
 
 
 def test_importing_the_package_loads_nothing():

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import io
 import os
+import shlex
 import sys
 from pkgutil import resolve_name
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from hookwright.cli.invocation import CommandError, Invocation
 from hookwright.cli.output import warn
@@ -18,6 +19,7 @@ from hookwright.system.paths import working_directory
 
 USAGE_ERROR = 2
 
+_VERSION_FLAGS = ("--version", "-V")
 _COMMANDS = {
     "Set up": {
         "demo": "demo:demo",
@@ -58,7 +60,8 @@ def _version() -> str:
 
 def build_app(wanted: str = "") -> App:
     """Import only the command that is wanted, or all of them for help, completion and suggestions."""
-    app = App("hookwright", help=_HELP, version=_version, default_parameter=Parameter(negative=()))
+    parameters = Parameter(negative=(), show_default=lambda value: str(value) if value else None)
+    app = App("hookwright", help=_HELP, version=_version, version_flags=_VERSION_FLAGS, default_parameter=parameters)
     known = any(wanted in commands for commands in _COMMANDS.values())
     for order, (title, commands) in enumerate(_COMMANDS.items()):
         group = Group(title, sort_key=order)
@@ -67,6 +70,9 @@ def build_app(wanted: str = "") -> App:
                 app.command(resolve_name(f"hookwright.cli.{target}"), name=name)
                 app[name].group, app[name].sort_key = group, place
     app.register_install_completion_command()
+    options = Group("Options", sort_key=len(_COMMANDS))
+    for flag in ("--help", "--version", "--install-completion"):
+        app[flag].group = options
     return app
 
 
@@ -76,8 +82,8 @@ def run(arguments: list[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         return _dispatch(arguments)
-    except CycloptsError:  # Already printed.
-        return USAGE_ERROR
+    except CycloptsError as error:
+        warn(("hookwright: ", "red"), _usage_error(error))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -90,9 +96,18 @@ def run(arguments: list[str]) -> int:
     return USAGE_ERROR
 
 
+def _usage_error(error: CycloptsError) -> str:
+    cause = f"Unexpected: {shlex.join(error.unused_tokens or ())}" if isinstance(error, UnusedCliTokensError) else error
+    return f"{cause}\nSee `{' '.join(['hookwright', *(error.command_chain or ())])} --help`."
+
+
 def _dispatch(arguments: list[str]) -> int:
     options, rest = take_options(arguments, GLOBAL_OPTIONS)
-    command, bound, unparsed = build_app(command_in(rest)).parse_args(rest, exit_on_error=False, print_error=True)
+    if rest[:1] == ["help"]:
+        rest = [*rest[1:], "--help"]
+    if rest and rest[-1] in GLOBAL_OPTIONS:
+        raise CommandError(f"{rest[-1]} needs a value")
+    command, bound, unparsed = build_app(command_in(rest)).parse_args(rest, exit_on_error=False, print_error=False)
     cwd = working_directory()
     overrides = Overrides.from_options(options, cwd)
     if overrides.project_dir and not overrides.project_dir.is_dir():

@@ -48,7 +48,7 @@ def show(*, as_json: Annotated[bool, Parameter(name="--json")] = False, here: He
 
 @app.command(name="set")
 def set_value(key: str, value: str, /, *, user: bool = False, here: Here) -> None:
-    """Change one setting, and keep the file's comments.
+    """Change one setting, and keep the file's comments. A list is replaced whole.
 
     Examples: `hookwright config set severity high`, `hookwright config set --user standards.scopes cli,devops`
 
@@ -61,10 +61,16 @@ def set_value(key: str, value: str, /, *, user: bool = False, here: Here) -> Non
     user
         Change your own config, not the project's.
     """
+    from hookwright.cli.setup_output import refusals_as_errors
     from hookwright.config.editing import set_key
+    from hookwright.install.tracking import require_no_foreign_link
 
+    if not user and keys.covers(keys.USERS_ONLY, key):
+        raise CommandError(f"only your own config can set {key}: add --user")
     project_file = here.overrides.config or (find_upwards(here.project, [FILE_NAME]) or here.project) / FILE_NAME
     file = user_file(here.folders) if user else project_file
+    with refusals_as_errors():
+        require_no_foreign_link(file, here.workspace)
     try:
         understood = set_key(file, key, value)
     except ValueError as error:

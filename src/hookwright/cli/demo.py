@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from rich.padding import Padding
+import textwrap
 
-from hookwright.cli.output import console, say, styled
+from hookwright.cli.output import console, say
 
 _COLOURS = {"refused": "bold red", "asked you": "bold yellow", "warned": "yellow", "silent": "dim"}
 _MARGIN = 11
@@ -18,6 +18,7 @@ def demo() -> None:
         verdict = (f"{outcome.verdict:<{_MARGIN}}", _COLOURS.get(outcome.verdict, "bold green"))
         say(verdict, (f"{outcome.scene.title}: ", "bold"), (outcome.scene.shown, "cyan"))
         for line in outcome.lines:
-            console().print(Padding(styled(line), (0, 0, 0, _MARGIN), expand=False), soft_wrap=False)
+            for piece in textwrap.wrap(line, max(console().width - _MARGIN, _MARGIN), break_on_hyphens=False):
+                say(" " * _MARGIN, piece)
         say()
     say("To guard a project, run ", ("hookwright init", "bold"), " in it.")

@@ -46,12 +46,14 @@ def _print_text(report: Report) -> None:
             say("    Its command refused a credential, and passed a harmless call.")
         if state.host != GIT:
             say(f"    {_last_call(state)}")
+    if report.hosts:
+        say()
     for problem in sorted(report.problems, key=lambda problem: problem.level):
         style = "red" if problem.level is Level.FAULT else "yellow"
-        say((f"\n{problem.level} ", style), (f"{problem.host}: " if problem.host else "", "bold"), problem.message)
-        say(f"    Fix: {problem.fix}")
+        say((f"{problem.level} ", style), (f"{problem.host}: " if problem.host else "", "bold"), problem.message)
+        say(f"    Fix: {problem.fix}\n")
     faults = len(report.faults())
-    say(f"\n{counted(faults, 'fault')}, {counted(len(report.problems) - faults, 'warning')}.")
+    say(f"{counted(faults, 'fault')}, {counted(len(report.problems) - faults, 'warning')}.")
 
 
 def _last_call(state: HostState) -> str:

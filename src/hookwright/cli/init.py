@@ -53,6 +53,8 @@ def init(
     warn_of_config(here.settings)
     say(("\nWired: ", "bold green"), ", ".join(map(title_of, hosts)), ".")
     steps = [f"{problem.message} {problem.fix}" for problem in obstacles(hosts, here.workspace, here.settings)]
+    if "claude" in hosts and not user and here.cwd != here.project:
+        steps.append(f"Start Claude Code in {here.project}: in a subfolder it loads only the hooks of `init --user`.")
     if shared:
         steps.append("Commit the project's new settings. Teammates without Hookwright get a warning, and no refusal.")
     say(("Still to do:", "bold"))

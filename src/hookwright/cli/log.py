@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from cyclopts import Parameter, validators
 
 from hookwright.cli.invocation import CommandError, Here
 from hookwright.cli.output import say, warn
-from hookwright.report.selection import Selection, follow_decisions, parse_since
-from hookwright.system.text import printable
-from hookwright.workspace.logs import Entry, Outcome, decision_log, read_decisions
+from hookwright.report.selection import Selection, follow_decisions, local_time, parse_since, reason_of
+from hookwright.system.text import counted, printable
+from hookwright.workspace.logs import Entry, Outcome, read_decisions
 
 _COLOURS = {"deny": "bold red", "ask": "bold yellow", "error": "magenta", "context": "dim"}
+_NOTHING_YET = "Nothing is recorded yet. Calls that pass in silence never are; `hookwright doctor` shows the last call."
 
 
 def log(
@@ -25,7 +26,7 @@ def log(
     since: str = "",
     decision: Outcome | None = None,
     rule: str = "",
-    host: str = "",
+    host: Literal["claude", "codex", "kimi", "gemini", "manual"] | None = None,
     session: str = "",
     this_project: bool = False,
     as_json: Annotated[bool, Parameter(name="--json")] = False,
@@ -56,20 +57,24 @@ def log(
     as_json
         Print JSON Lines, as stored.
     """
-    try:
-        start = parse_since(since)
-    except ValueError as error:
-        raise CommandError(str(error)) from None
-    wanted = Selection(start, decision, rule, host, session, str(here.project) if this_project else "")
+    wanted = Selection(start_of(since), decision, rule, host or "", session, str(here.project) if this_project else "")
     state = here.folders.state
     coming = follow_decisions(state) if follow else ()
-    entries = list(filter(wanted.takes, read_decisions(state)))
+    recorded = read_decisions(state)
+    entries = list(filter(wanted.takes, recorded))
     if not (entries or follow or as_json):
-        warn(f"No such decision is recorded in {decision_log(state)}.")
+        warn(f"None of the {counted(len(recorded), 'recorded decision')} matches." if recorded else _NOTHING_YET)
     show = _show_json if as_json else _show
     for source in (entries[max(len(entries) - last, 0) :], filter(wanted.takes, coming)):
         for entry in source:
             show(entry)
+
+
+def start_of(since: str) -> datetime | None:
+    try:
+        return parse_since(since)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
 
 
 def _show_json(entry: Entry) -> None:
@@ -77,9 +82,9 @@ def _show_json(entry: Entry) -> None:
 
 
 def _show(entry: Entry) -> None:
-    moment = datetime.fromisoformat(entry.time).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+    moment = local_time(entry).strftime("%Y-%m-%d %H:%M:%S")
     where = printable(" ".join(filter(None, (entry.host, entry.event, entry.tool, entry.project))))
     say((moment, "dim"), " ", (f"{entry.decision:<12}", _COLOURS.get(entry.decision, "green")), " ", where)
-    for text, style in ((entry.excerpt, "cyan"), (entry.message or ", ".join(entry.rules), "")):
+    for text, style in ((entry.excerpt, "cyan"), (reason_of(entry), "")):
         for line in filter(None, text.split("\n")):
             say("    ", (line, style))

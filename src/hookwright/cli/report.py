@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from hookwright.cli.invocation import CommandError, Here
+from hookwright.cli.log import start_of
 from hookwright.cli.output import say
-from hookwright.report.selection import Selection, parse_since
+from hookwright.report.selection import Selection
 from hookwright.system.files import write_private
 from hookwright.system.paths import absolute
 from hookwright.system.text import counted
@@ -29,10 +30,7 @@ def report(*, out: Path | None = None, since: str = "", this_project: bool = Fal
     """
     from hookwright.report.page import render_page
 
-    try:
-        wanted = Selection(parse_since(since), project=str(here.project) if this_project else "")
-    except ValueError as error:
-        raise CommandError(str(error)) from None
+    wanted = Selection(start_of(since), project=str(here.project) if this_project else "")
     entries = list(filter(wanted.takes, read_decisions(here.folders.state)))
     file = absolute(str(out), here.cwd) if out else here.folders.state / "report.html"
     if file.exists() and not file.is_file():

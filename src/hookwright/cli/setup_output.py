@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Literal
 
 from hookwright.cli.invocation import CommandError
 from hookwright.cli.output import say
 from hookwright.config.schema import Config
+from hookwright.install import claude_plugin, tracking
 from hookwright.install.errors import SetupError
 from hookwright.install.plan import Change, Plan, name_of
 from hookwright.results.secrets import without_secrets
@@ -31,24 +33,34 @@ def refusals_as_errors() -> Iterator[None]:
 
 def carry_out(plan: Plan, *, dry_run: bool) -> None:
     changes = plan.changes
+    for change in changes:
+        tracking.require_no_foreign_link(change.path, plan.workspace)
     if not dry_run:
         plan.apply()
     for target, source in plan.moves.items():
-        verb = "Would move" if dry_run else "Moved"
-        say((f"{verb} ", "bold"), f"{name_of(source, plan.workspace)} to {name_of(target, plan.workspace)}")
-    for change in changes:
-        _show(change, name_of(change.path, plan.workspace), dry_run=dry_run)
+        _say_done("move", f"{name_of(source, plan.workspace)} to {name_of(target, plan.workspace)}", dry_run=dry_run)
+    for folder, group in groupby(changes, lambda change: claude_plugin.folder_around(change.path)):
+        if folder:
+            verbs = {change.verb for change in group}
+            name = f"{name_of(folder, plan.workspace)}/ (Claude Code's mod and slash commands)"
+            _say_done(verbs.pop() if len(verbs) == 1 else "update", name, dry_run=dry_run)
+        else:
+            for change in group:
+                _show(change, name_of(change.path, plan.workspace), dry_run=dry_run)
     if not (changes or plan.moves):
         say("Nothing to change.")
     for note in plan.notes:
         say(("Note: ", "yellow"), note)
 
 
+def _say_done(verb: str, name: str, *, dry_run: bool) -> None:
+    say((f"Would {verb} " if dry_run else f"{verb.capitalize()}d ", "bold"), name)
+
+
 def _show(change: Change, name: str, *, dry_run: bool) -> None:
+    _say_done(change.verb, name, dry_run=dry_run)
     if not dry_run:
-        say((f"{change.verb.capitalize()}d ", "bold"), name)
         return
-    say((f"Would {change.verb} ", "bold"), name)
     # The lines around ours may hold an agent's API key.
     for line in without_secrets("\n".join(change.diff(name)), Config()).splitlines():
         say((line, _DIFF_STYLES.get(line[:1], "")))

@@ -50,4 +50,7 @@ def _as_text(value: object) -> str:
 def _confirmed() -> bool:
     from rich.prompt import Confirm
 
-    return Confirm.ask("Trust these?", console=console(), default=False)
+    try:
+        return Confirm.ask("Trust these?", console=console(), default=False)
+    except EOFError:
+        return False

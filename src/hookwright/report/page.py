@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import Struct
 
 from hookwright.config.loosening import CONTENT_FAMILIES
 from hookwright.model.finding import FAMILIES
+from hookwright.report.selection import local_time, reason_of
 from hookwright.system.text import printable
 from hookwright.workspace.logs import Entry
 
 _MOST_ENTRIES = 1000
 _MOST_RULES = 12
-_MOST_BARS = 60
+_FEWEST_BARS, _MOST_BARS = 15, 60
 _STEPS = {
     "minute": timedelta(minutes=1),
     "hour": timedelta(hours=1),
@@ -41,7 +43,9 @@ def render_page(entries: Sequence[Entry]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(text=lambda text: printable(text, keep="\n\t"), kind=_kind, local=_local, ways=_ways)
+    environment.filters.update(
+        text=partial(printable, keep="\n\t"), kind=_kind, local=local_time, why=reason_of, ways=_ways
+    )
     template = environment.get_template("page.html.jinja")
     step, bars = _timeline(entries)
     return template.render(
@@ -60,18 +64,14 @@ def _kind(entry: Entry) -> str:
     return _KINDS.get(entry.decision, "noted")
 
 
-def _local(entry: Entry) -> datetime:
-    return datetime.fromisoformat(entry.time).astimezone()
-
-
 def _timeline(entries: Sequence[Entry]) -> tuple[str, list[Bar]]:
     if not entries:
         return "day", []
-    moments = [_local(entry) for entry in entries]
+    moments = [local_time(entry) for entry in entries]
     first, last = min(moments), max(moments)
     name = next((name for name, step in _STEPS.items() if last - first < step * _MOST_BARS), "year")
     step, midnight = _STEPS[name], first.replace(hour=0, minute=0, second=0, microsecond=0)
-    origin = midnight + (first - midnight) // step * step
+    origin = midnight + (min(first, last - step * (_FEWEST_BARS - 1)) - midnight) // step * step
     bars = [Bar(origin + step * number, Counter()) for number in range((last - origin) // step + 1)]
     for entry, moment in zip(entries, moments, strict=True):
         bars[(moment - origin) // step].counts[_kind(entry)] += 1

@@ -28,13 +28,23 @@ class Selection(Struct, frozen=True):
 
     def takes(self, entry: Entry) -> bool:
         return (
-            (self.since is None or datetime.fromisoformat(entry.time) >= self.since)
+            (self.since is None or local_time(entry) >= self.since)
             and self.decision in (None, entry.decision)
             and self.rule.lower() in " ".join(entry.rules).lower()
             and self.host in ("", entry.host)
             and entry.session.startswith(self.session)
             and self.project in ("", entry.project)
         )
+
+
+def local_time(entry: Entry) -> datetime:
+    return datetime.fromisoformat(entry.time).astimezone()
+
+
+def reason_of(entry: Entry) -> str:
+    if entry.decision == "context" and not entry.message:
+        return "The coding standards were given to the model."
+    return entry.message or ", ".join(entry.rules)
 
 
 def parse_since(text: str) -> datetime | None:
