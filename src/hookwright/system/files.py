@@ -17,6 +17,7 @@ from hookwright.system.text import decode
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
+_UNSIZED_BYTES = 64 * 1024
 
 
 def read_regular(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -25,9 +26,11 @@ def read_regular(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise UninspectableError("it is not a regular file")
     with open(os.open(path, os.O_RDONLY | NONBLOCKING | BINARY), "rb", buffering=0) as file:
-        if os.fstat(file.fileno()).st_size > limit:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit:
             raise UninspectableError(f"the file is larger than {limit / MEGABYTE:g} MB")
-        return file.readall() or b""
+        # A file under /proc claims to be empty, and may have no end.
+        return (file.readall() if size else file.read(min(limit, _UNSIZED_BYTES))) or b""
 
 
 def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes | None:

@@ -54,11 +54,13 @@ def run(
                 kill_group(child.pid)
                 waiter.join()
         overflowed = _size(out, err) > max_output
-        out.seek(0)
-        err.seek(0)
-        return Finished(
-            child.returncode, out.read(max_output), err.read(max_output), cut_short and not overflowed, overflowed
-        )
+        stdout, stderr = _head(out, max_output), _head(err, max_output)
+        return Finished(child.returncode, stdout, stderr, cut_short and not overflowed, overflowed)
+
+
+def _head(file: IO[bytes], limit: int) -> bytes:
+    file.seek(0)
+    return file.read(min(_size(file), limit))  # `read` allocates all that it is asked for.
 
 
 def _size(*files: IO[bytes]) -> int:
