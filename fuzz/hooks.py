@@ -23,71 +23,12 @@ with atheris.instrument_imports(include=["hookwright"]):
 
 PATCH_WORDS = ["*** Begin Patch\n", "*** End Patch\n", "*** Add File: ", "*** Update File: ", "*** Delete File: "]
 PATCH_WORDS += ["*** Move to: ", "@@", "\n", "\n+", "\n-", "\n ", "a", "b"]
-SHELL_WORDS = [
-    *" \n;|&<>(){}[]'\"`\\$*~=#-/",
-    "$(",
-    "${",
-    "<<E\n",
-    "\nE\n",
-    "<<<",
-    "<(",
-    "&&",
-    "{1..3}",
-    "$((",
-    "a",
-    "x=",
-]
-SHELL_WORDS += [
-    f"{word} "
-    for word in [
-        "if",
-        "then",
-        "fi",
-        "for",
-        "in",
-        "do",
-        "done",
-        "case",
-        "esac",
-        "while",
-        "rm",
-        "-rf",
-        "git",
-        "push",
-        "reset",
-        "--hard",
-        "sh",
-        "-c",
-        "eval",
-        "sudo",
-        "env",
-        "xargs",
-        "find",
-        "-exec",
-        "cd",
-        "cat",
-        "echo",
-        "printf",
-        "curl",
-        "-d",
-        "ssh",
-        "tar",
-        "python3",
-        "node",
-        "-e",
-        "tee",
-        "sed",
-        "-i",
-        "mv",
-        "cp",
-        "psql",
-        "docker",
-        "exec",
-        "npx",
-        "pip",
-        "install",
-    ]
-]
+SHELL_NAMES = (
+    "if then fi for in do done case esac while rm -rf git push reset --hard sh -c eval sudo env xargs find -exec cd "
+    "cat echo printf curl -d ssh tar python3 node -e tee sed -i mv cp psql docker exec npx pip install"
+)
+SHELL_WORDS = [*" \n;|&<>(){}[]'\"`\\$*~=#-/", "$(", "${", "<<E\n", "\nE\n", "<<<", "<(", "&&", "{1..3}", "$((", "x="]
+SHELL_WORDS += ["a", *(f"{name} " for name in SHELL_NAMES.split())]
 ADDRESS_WORDS = ["https://", "github.com", "a.example", "@", ":", "/", ".", "?", "=", "[", "]", "%2f", " ", "\0"]
 
 

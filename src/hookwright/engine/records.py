@@ -78,9 +78,10 @@ def _decision(verdict: Verdict, code: str, moment: Moment) -> str:
 def record(verdict: Verdict, code: str, situation: Situation, seconds: float) -> None:
     event, workspace = situation.event, situation.workspace
     decision = _decision(verdict, code, event.moment)
-    message = "\n".join(verdict.reasons or verdict.rework or verdict.notices or verdict.context)
+    at_start = event.moment is Moment.SESSION_START  # Its context is the standards, the same every time.
+    message = "\n".join(verdict.reasons or verdict.rework or verdict.notices or (() if at_start else verdict.context))
     if situation.config.debug and REPLAY_STATE not in workspace.env:
-        details = "\n".join(verdict.context) if event.moment is Moment.SESSION_START else ", ".join(verdict.rules)
+        details = "\n".join(verdict.context) if at_start else ", ".join(verdict.rules)
         name, outcome = _DEBUG_NAMES.get(event.moment, "workflow"), _DEBUG_OUTCOMES.get(decision, "warn")
         log_debug(workspace.root, event.name, name, outcome, masked(details, situation, situation.host.context_limit))
     if decision == "silent":
@@ -96,7 +97,7 @@ def record(verdict: Verdict, code: str, situation: Situation, seconds: float) ->
         rules=verdict.rules,
         duration_ms=round(seconds * 1000, 2),
         excerpt=describe_call(situation, _LONGEST_EXCERPT, with_content=False),
-        message="" if decision == "context" else masked(message, situation),
+        message=masked(message, situation),
         code=code,
     )
     log_decision(workspace.folders.state, entry)
