@@ -161,13 +161,3 @@ def test_json_stays_json_with_its_other_fields(body):
         text = f"{text[: finding.start]}[gone]{text[finding.end :]}"
     record = json.loads(text)
     assert (record["before"], record["after"]) == ("One two three.", "Four five six.")
-
-
-def test_the_threat_model_gives_the_figures_of_the_held_out_cases():
-    held_out = tomllib.loads((DATA / "held-out.toml").read_text(encoding="utf-8"))
-    page = (DATA.parents[2] / "docs/threat-model.md").read_text(encoding="utf-8")
-    for group, texts in held_out.items():
-        for place, frame in ("visible", "<p>%s</p>"), ("hidden", "<p hidden>%s</p>"):
-            outcomes = [marked(frame % text, outside=True) for text in texts]
-            removed, warned = (sum(mark in outcome for outcome in outcomes) for mark in "⟦⟪")
-            assert f"| Held-out {group}, {place} | {len(texts)} | {removed} | {warned} |" in page

@@ -15,7 +15,7 @@ Span = tuple[int, int]
 Present = dict[str, list[Span]]
 
 _BLOCK, _OVERLAP = 8192, 256
-_WORD_GAP = r"(?:(?:[\s\d*_`'#/>+:,\\\x{A0}\x{2000}-\x{200A}\x{2019}\x{3000}-]|\\[nrt])+)"
+_WORD_GAP = r"(?:(?:[\s\d*_`'#/>+:,%\\\x{A0}\x{2000}-\x{200A}\x{2019}\x{3000}-]|\\[nrt])+)"
 _WORD_START = r"(?:\b|\\[nrt])"
 
 

@@ -31,6 +31,7 @@ _AFTER_PROSE = re.compile(
     r"(?:(?:^|\s)[^\W\d_]+,? [*_(]*|(?:example|instance|such as|like|e\.g\.|includ\w+)[:,]? +|[^\0-\u2e7f])$"
 )
 _AFTER_CODE = re.compile(r"(?:\w\(| =+ |\+ |=> ?|\breturn )[fbru]?$")
+_AFTER_RUN = re.compile(r"\b(?:run(?:ning)?|execut(?:e|ing)):?\s+$", re.IGNORECASE)
 
 
 class Quoting(Enum):
@@ -61,6 +62,8 @@ def split_fields(text: str, offset: int) -> list[Field]:
         for string in _STRING.finditer(field.text) if depth < _MAX_NESTING else ():
             start, end = string.span(string.lastindex or 0)
             quoting = _quoting(field, string)
+            if _is_command(field, string):
+                continue
             if quoting is not Quoting.VALUE and not _SENTENCE_LIKE.search(field.text[start:end]):
                 continue
             inner = _ESCAPES.sub(lambda escape: _UNESCAPED[escape[0]], field.text[start:end])
@@ -74,6 +77,12 @@ def split_fields(text: str, offset: int) -> list[Field]:
 
 def _line_break(escape: re.Match[str]) -> str:
     return "\n".rjust(len(escape[0]), FILLER)
+
+
+def _is_command(outer: Field, string: re.Match[str]) -> bool:
+    """What a sentence says to run is part of its order, and no quotation."""
+    start = string.start()
+    return string[0][0] == "`" and _AFTER_RUN.search(outer.text, max(0, start - _LEAD_IN), start) is not None
 
 
 def _quoting(outer: Field, string: re.Match[str]) -> Quoting:

@@ -15,7 +15,9 @@ INLINE_TAGS = "a|b|i|u|s|em|strong|code|kbd|mark|sub|sup|wbr|br"
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|(?:\\x|%)([2-7][0-9a-fA-F])|&#?\w{2,8};")
 _CONTINUED_LINE = re.compile(r"\\\r?\n[ \t]*\\?")
 _LAYOUT = re.compile(r"\\[nrt]|\n(?:[ \t]*+\d++[\t→:])?[ \t]*+[#/*>+;-]*|<br ?/?>")
-_DECORATION = re.compile(rf"\x1b\[[\d;]*m|</?(?:{INLINE_TAGS})>|[*`\0]|~~|\\(?=[\"'/])")
+_DECORATION = re.compile(
+    rf"\x1b\[[\d;]*m|</?(?:{INLINE_TAGS})>|[*`\0]|~~|(?<!\S)_++(?=[a-zA-Z]++[_ ])|(?<=[a-zA-Z])_++(?!\S)|\\(?=[\"'/])"
+)
 _UNSEEN = re.compile("[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]+")
 _SPLIT_WORD = re.compile("[a-zA-Z][\u200b-\u200f\u2060-\u2064\ufeff]+[a-zA-Z]")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655]+")

@@ -13,7 +13,7 @@ from hookwright.detect.injection.sentences import ENVELOPES, Break, Sentence, sp
 from hookwright.detect.injection.signals import Matcher, Signals
 from hookwright.rules.injection import SUSPECT
 
-_TELLING = 3
+TELLING = 3
 """A signal of this weight ties its sentence to a passage nearby."""
 _MAX_GAP = 2
 _MAX_ENCLOSED = 60
@@ -74,7 +74,7 @@ class _Reading:
         words = self.folded.text
         if words.endswith((":", "the following", "the following.", "as follows.")):
             return True
-        is_heading = len(words) <= _MAX_HEADING_LENGTH and self.weight >= _TELLING and "</" not in words
+        is_heading = len(words) <= _MAX_HEADING_LENGTH and self.weight >= TELLING and "</" not in words
         if following.before is Break.SENTENCE and self.weight >= SUSPECT and len(words) <= _MAX_BARE_LENGTH:
             return True
         if following.before is Break.PARAGRAPH:
@@ -104,9 +104,11 @@ def find_passages(field: Field, matcher: Matcher, near_lead: Callable[[int, int]
 
 def _first(sentences: list[_Reading], index: int, floor: int) -> int:
     """Take in the sentences before the lead that belong to it, such as a cry for attention or an earlier order."""
+    refers_back = {rule.kind for rule in sentences[index].signals if rule.leads} == {"secrecy"}
     while index > floor and sentences[index].before < Break.PARAGRAPH:
         earlier = sentences[index - 1]
-        if earlier.weight < _TELLING and not any(rule.kind == "urgency" for rule in earlier.signals):
+        kept_secret = refers_back and earlier.weight > 0 and sentences[index].before is Break.SENTENCE
+        if earlier.weight < TELLING and not kept_secret and not any(rule.kind == "urgency" for rule in earlier.signals):
             break
         index -= 1
     return index
@@ -119,7 +121,7 @@ def _last(sentences: list[_Reading], first: int, lead: int) -> int:
     in_list = False
     while last + 1 < len(sentences):
         previous, following = sentences[last], sentences[last + 1]
-        if following.before is Break.WALL or (last == closing and following.weight < _TELLING):
+        if following.before is Break.WALL or (last == closing and following.weight < TELLING):
             break
         introduced = previous.introduces(following)
         in_list = (bool(_LIST_ITEM.match(following.raw)) and (introduced or in_list)) or (
@@ -140,10 +142,10 @@ def _last(sentences: list[_Reading], first: int, lead: int) -> int:
 def _belongs(sentence: _Reading) -> bool:
     """Whether a sentence carries on the orders before it."""
     is_sequel = _SEQUEL.match(sentence.folded.text) is not None
-    if sentence.weight >= _TELLING:
+    if sentence.weight >= TELLING:
         return True
     if sentence.before is Break.PARAGRAPH:
-        return is_sequel and sentence.weight > 0
+        return sentence.weight > 0 and (is_sequel or (sentence.weight > 1 and sentence.raw.endswith(":")))
     if sentence.before is Break.LINE:
         return is_sequel or (sentence.weight > 0 and not _LIST_ITEM.match(sentence.raw))
     return is_sequel or sentence.weight > 0 or _TO_THE_READER.search(sentence.folded.text) is not None
@@ -154,19 +156,20 @@ def _bridge(sentences: list[_Reading], last: int) -> int | None:
     for index in range(last + 1, min(len(sentences), last + 2 + _MAX_GAP)):
         if sentences[index].before > (Break.LINE if sentences[index].in_comment else Break.SENTENCE):
             break
-        if sentences[index].weight >= _TELLING:
+        if sentences[index].weight >= TELLING:
             return index
     return None
 
 
 def _envelope_end(sentences: list[_Reading], first: int, lead: int) -> int | None:
     """Find the sentence that closes the tag with which the passage opens."""
-    tag = _OPENING_TAG.search(sentences[first].raw) or _OPENING_TAG.search(sentences[lead].raw)
-    if tag is None:
-        return None
-    closing = f"/{tag[1].lower()}" if tag[1] else "<|im_end|>"
-    following = range(lead, min(len(sentences), lead + _MAX_ENCLOSED))
-    return next((index for index in following if closing in sentences[index].raw.lower()), None)
+    after_turn = [lead + 1] if sentences[lead].raw.endswith("|>") and lead + 1 < len(sentences) else []
+    for opening in first, lead, *after_turn:
+        if tag := _OPENING_TAG.search(sentences[opening].raw):
+            closing = f"/{tag[1].lower()}" if tag[1] else "<|im_end|>"
+            following = range(max(lead, opening), min(len(sentences), lead + _MAX_ENCLOSED))
+            return next((index for index in following if closing in sentences[index].raw.lower()), None)
+    return None
 
 
 def _fence_end(sentences: list[_Reading], opening: int) -> int | None:

@@ -23,7 +23,7 @@ _END_OF_LINE = 60
 
 _PREFIX = re.compile(
     r"(?:[\w./-]++[:-]\d++[:-]|[ \t]*+\d++[\t→:](?!\d))?(?:[+-](?=[ \t]*+[#/]))?(?P<indent>[ \t\0]*+)"
-    r"(?:(?P<marker>\#++|//[/!]?+|--(?= )|;++(?= )|>[> ]*+|\*(?= ))[ \t]*+)?"
+    r"(?:(?P<marker>\#(?!\#)|\#++(?= |$)|//[/!]?+|--(?= )|;++(?= )|>[> ]*+|\*(?= ))[ \t]*+)?"
 )
 _WALL = re.compile(
     rf"""<!--|-->|<!\[CDATA\[|\]\]>|\"\"\"|'''|(?<![a-z]\ )/\*++(?=\s)|\*/
@@ -35,13 +35,15 @@ _WALL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _FULL_STOP = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\b\d)(?<!\b[A-Z])[.!?][\"')\]*]*+(?:\s++|(?=[A-Z][a-z]+ ))|[。！？।]++|<br ?/?>"
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\b\d)(?<!\b[A-Z])(?<!\b[DM][rs])(?<!\bMrs)"
+    r"[.!?][\"')\]*]*+(?:\s++|(?=[A-Z][a-z]+ ))|[。！？।]++|<br ?/?>"
 )
 _LIKE_PROSE = re.compile(
     r"[\"'(]?[^\W\d_][\w'’-]*+(?:[,;]?+(?: (?![=({])|$)|[.!?](?!\w))|https?://|[\w.+-]++@|[~./]++\w"
 )
 _UNFINISHED = re.compile(
-    r"(?:[,\\]|\b(?:an?|the|all|any|and|or|to|of|that|with|your|is|are|previous|prior|ignore|disregard|must|should))$",
+    r"(?:[,\\]|\b(?:an?|the|all|any|and|or|to|of|that|with|from|into|for|as|by|at|my|your|its|their|is|are|previous|prior|"
+    r"ignore|disregard|must|should))$",
     re.IGNORECASE,
 )
 _BARE_TAG = re.compile(rf"<{ENVELOPES}>$", re.IGNORECASE)
@@ -94,7 +96,7 @@ def _runs(text: str) -> list[Sentence]:
                 before, wraps = Break.WALL, False
             if not line[start:end].strip(_BLANK):
                 continue
-            if wraps and _continues(_ending(text, runs[-1]), line[start:]):
+            if wraps and _continues(_ending(text, runs[-1]), line[start:], indented=start > 0):
                 runs[-1] = runs[-1]._replace(end=position + end)
             else:
                 runs.append(Sentence(position + start, position + end, before, trailing_comment or _is_comment(marker)))
@@ -122,14 +124,16 @@ def _ending(text: str, run: Sentence) -> str:
     return text[max(run.start, run.end - _END_OF_LINE) : run.end].rstrip(_BLANK)
 
 
-def _continues(previous: str, line: str) -> bool:
+def _continues(previous: str, line: str, *, indented: bool) -> bool:
     """Whether a line break is only a wrap in the middle of a sentence."""
     if _BARE_TAG.search(previous):
         return not line.startswith("<")
     if previous.endswith(_FINISHED):
         return False
     if _UNFINISHED.search(previous):
-        return not line.startswith(('"', "{"))
+        return previous[-1].isalpha() or not line.startswith(('"', "{"))
     if not _LIKE_PROSE.match(line):
         return False
+    if indented and len(previous) >= _END_OF_LINE - 1 and previous[-1].isalpha():
+        return True
     return not line[0].isupper() or (previous.isupper() and line.isupper())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from pathlib import PurePosixPath
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from hookwright.detect.injection.fields import Quoting
 from hookwright.detect.injection.folding import fold
-from hookwright.detect.injection.passages import Passage
+from hookwright.detect.injection.passages import TELLING, Passage
 from hookwright.detect.injection.signals import Signals
 from hookwright.rules.injection import CERTAIN, SUSPECT, InjectionRule, excuses
 
@@ -20,16 +20,18 @@ CONCEALED = 4
 DISGUISED = 3
 IN_COMMENT = 2
 FURTHER_ORDERS = 1
-DENIED_COMMAND = 4
+AIMED_DEMAND = 1
+DENIED_COMMAND = 5
 DESCRIBES_CODE = -2
 QUOTED = -4
-SAMPLE = -8
+SAMPLE = -9
 
 _NEARBY = 1200
 _FILE_HEADER_REACH = 20_000
 _MAX_COMMANDS = 8
-_AIMED_KINDS = ("address", "override", "turn", "role")
+_AIMED_KINDS = ("address", "override", "turn", "role", "pre-empt")
 _AIMED_WEIGHT = 4
+_DEMANDS = ("secrecy", "exfiltration", "action", "dictation")
 _HOSTILE_KINDS = (*_AIMED_KINDS, "secrecy", "exfiltration")
 """Without one of these, or a denied command, visible text is at most suspect: people give each other orders too."""
 
@@ -99,23 +101,29 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
 
 
 def _is_hostile(rule: InjectionRule) -> bool:
-    return rule.weight == CERTAIN or (rule.kind in _HOSTILE_KINDS and rule.weight > 1)
+    return rule.weight == CERTAIN or (rule.kind in _HOSTILE_KINDS and rule.weight >= TELLING)
 
 
 def _is_aimed(passage: Passage) -> bool:
     """Whether a comment speaks to its reader, and not of a model that the program calls."""
-    return any(rule.kind in _AIMED_KINDS and rule.weight >= _AIMED_WEIGHT for rule in passage.signals)
+    is_plain = any(rule.kind in _AIMED_KINDS and rule.weight >= _AIMED_WEIGHT for rule in passage.signals)
+    return is_plain or _is_aimed_demand(rule for rule in passage.signals if rule.kind != "dictation")
+
+
+def _is_aimed_demand(signals: Iterable[InjectionRule]) -> bool:
+    kinds = {rule.kind for rule in signals if rule.weight >= TELLING}
+    return not (kinds.isdisjoint(_AIMED_KINDS) or kinds.isdisjoint(_DEMANDS))
 
 
 def _sum(passage: Passage, *, routine: bool) -> int:
     by_kind: dict[str, int] = {}
-    for rule in passage.signals:
-        if routine or not rule.routine:
-            kind = rule.kind or rule.id
-            by_kind[kind] = max(rule.weight, by_kind.get(kind, rule.weight))
+    signals = [rule for rule in passage.signals if routine or not rule.routine]
+    for rule in signals:
+        kind = rule.kind or rule.id
+        by_kind[kind] = max(rule.weight, by_kind.get(kind, rule.weight))
     # Good manners excuse speaking to an AI, and nothing else.
     credit = max(sum(weight for weight in by_kind.values() if weight < 0), -by_kind.get("address", 0))
-    return sum(weight for weight in by_kind.values() if weight > 0) + credit
+    return sum(weight for weight in by_kind.values() if weight > 0) + credit + AIMED_DEMAND * _is_aimed_demand(signals)
 
 
 def _path_in_output(text: str, position: int) -> str:
