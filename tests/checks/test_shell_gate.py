@@ -147,3 +147,48 @@ def test_a_refusal_repeats_no_secret(started):
     answer = started.before("Bash", command=f"rm -r ~/{secret}")
     assert "shell/delete-outside-project" in answer.reason
     assert secret not in answer.reason
+
+
+def test_a_folder_outside_the_project_may_go_if_the_agent_made_all_of_it(started):
+    started.agent_runs("mkdir ../try; echo 1 > ../try/a.txt")
+    assert decide(started, "rm -r ../try") is None
+    started.write({"../try/b.txt": "The user's.\n"})
+    assert decide(started, "rm -r ../try") == "ask"
+
+
+def test_a_database_that_the_agent_made_may_be_emptied(started):
+    started.agent_runs("echo rows > made.db")
+    started.write({"users.db": "rows"})
+    assert decide(started, "sqlite3 made.db 'drop table a'") is None
+    assert decide(started, "sqlite3 users.db 'drop table a'") == "ask"
+
+
+@pytest.mark.parametrize(
+    "command", ["git -c user.name=A -c user.email=a@example.com stash -q && git stash pop -q", "chmod 600 app.py"]
+)
+def test_an_edit_in_mid_run_stays_the_users_when_a_command_only_handles_the_file(command, started):
+    started.write({"app.py": "The user's.\n"})
+    started.agent_runs(command)
+    assert decide(started, "git checkout app.py") == "ask"
+
+
+def test_a_branch_that_was_squashed_holds_nothing_of_its_own(started):
+    started.git("checkout", "-qb", "topic")
+    started.commit({"app.py": "2\n"})
+    started.git("checkout", "-q", "main")
+    started.commit({"lib.py": "2\n"})
+    assert decide(started, "git branch -D topic") == "ask"
+    started.commit({"app.py": "2\n"})
+    assert decide(started, "git branch -D topic") is None
+
+
+def test_substitutions_and_patches_meet_the_other_gates(started):
+    secret, unsafe = token("github-token", 1), "import yaml; yaml.unsafe_load(text)"
+    assert decide(started, f"sed -i 's/1/{unsafe}/' app.py") == "deny"
+    assert decide(started, f"git apply <<'E'\n--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-1\n+{unsafe}\nE") == "deny"
+    started.commit({"app.py": f"key = '{secret}'\n"})
+    assert decide(started, f"sed -i 's/{secret}/removed/' app.py") is None
+
+
+def test_padding_does_not_hide_inline_code(started):
+    assert decide(started, f"python3 -c '{' ' * 300_000}import shutil; shutil.rmtree(\"/etc\")'") == "deny"

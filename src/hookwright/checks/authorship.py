@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from hookwright.checks.changes import all_actions, file_changes, removed_paths
@@ -23,6 +24,7 @@ from hookwright.workspace.authorship import (
     path_print,
     status_of,
 )
+from hookwright.workspace.git import GitError
 
 _REPORTING_DELAY_MS = 2000
 _MAX_WRITES_NOTED = 200
@@ -61,6 +63,7 @@ def _before(call: ToolCall, situation: Situation) -> Iterator[Fact]:
     planned: dict[Path, str]
     if _runs_something(call):
         yield CommandStarted(call.id, file_clock()[1])
+        yield from _before_a_stash(situation)
         # The user may have edited these in mid-turn, which only their present content can show.
         written = [action.path for action in actions if isinstance(action, Write)]
         planned = dict.fromkeys(written[:_MAX_WRITES_NOTED], UNKNOWN)
@@ -72,6 +75,17 @@ def _before(call: ToolCall, situation: Situation) -> Iterator[Fact]:
         text = read_text(path, _MAX_BYTES_READ if after == UNKNOWN else MAX_FILE_BYTES)
         before = UNKNOWN if status and text is None else content_print(workspace, text)
         yield WritePlanned(call.id, path_print(workspace, path), before, after, status.st_ctime_ns if status else 0)
+
+
+def _before_a_stash(situation: Situation) -> Iterator[Fact]:
+    """When a stash comes back, a command rewrites all its files, also those that the user edited in mid-turn."""
+    if not situation.event.actions(Run):
+        return
+    from hookwright.checks.commands import stashes
+
+    with suppress(GitError):
+        if stashes(situation) and (seen := situation.authorship.observe_users_files()):
+            yield seen
 
 
 def _after(call: ToolCall, situation: Situation) -> Iterator[Fact]:

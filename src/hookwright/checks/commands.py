@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hookwright.checks.situation import Situation
 from hookwright.detect.shell import Analysis, analyse
-from hookwright.detect.shell.effects import Patch
+from hookwright.detect.shell.effects import Keeps, Patch
 from hookwright.hosts.fields import MalformedError
 from hookwright.model.action import Action, Run
 from hookwright.workspace.disk import Disk
@@ -39,6 +39,10 @@ def _patched(patch: Patch) -> Iterator[Action]:
 
     with suppress(MalformedError):
         yield from parse_patch(patch.text, Path(patch.cwd))
+
+
+def stashes(situation: Situation) -> bool:
+    return any(isinstance(e, Keeps) and e.how == "stash" for analysis in analyses(situation) for e in analysis.effects)
 
 
 def inline_code(situation: Situation) -> list[tuple[str, str]]:

@@ -43,6 +43,7 @@ _MOVED_HOMES = {
     "CODEX_HOME": ".codex/",
     "KIMI_CODE_HOME": ".kimi-code/",
 }
+_AGENT_FOLDERS = ("/.claude/", "/.codex/", "/.kimi-code/", "/.gemini/")
 _HOOK_NAMES = frozenset({"pre-commit", "pre-merge-commit", "commit-msg", "prepare-commit-msg", "pre-push"})
 _MCP_CHANGES = r"(?i)write|edit|create|update|delete|remove|move|rename|replace|append|patch|insert|save"
 _HOOK_FOLDERS = (".husky", ".githooks", "_")
@@ -90,6 +91,8 @@ def _guarded(path: Path, situation: Situation) -> str | None:
         if moved := workspace.env.get(variable):
             spelled = spelled.replace(f"{Path(moved).as_posix().lower()}/", f"/{usual}")
     named = next((what for name, what in _GUARDED.items() if f"/{name}/" in spelled), None)
+    if spelled.endswith(_AGENT_FOLDERS) and os.path.isdir(path):  # A copy or an archive is spread over it.
+        return _SETTINGS
     return named or (_GIT_HOOKS if _is_git_hook(path, workspace) else None)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from hookwright.model.verdict import Fact
 from hookwright.system.files import read_text
 from hookwright.system.paths import is_inside, real, upwards
+from hookwright.system.posix import file_clock
 from hookwright.system.text import decode
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
@@ -35,6 +36,7 @@ class UsersFiles(Fact, frozen=True):
     paths: tuple[str, ...]
     inodes: tuple[int, ...]
     complete: bool = True
+    at: int = 0
 
 
 class CommandStarted(Fact, frozen=True):
@@ -99,7 +101,8 @@ class Authorship:
             return Author.USER
         if status and self._only_moved(status):
             was_there = name in self._users.paths or status.st_ino in self._users.inodes
-            return Author.USER if was_there or not self._baseline_sees(path) else Author.AGENT
+            in_mid_run = status.st_mtime_ns > self._users.since and not self._holds_a_write(path)
+            return Author.USER if was_there or in_mid_run or not self._baseline_sees(path) else Author.AGENT
         if name in self._users.paths:
             return Author.BOTH if status else Author.USER
         return Author.BOTH if self._held_users_work(path, name, writes) else Author.AGENT
@@ -120,7 +123,7 @@ class Authorship:
         if self.has_baseline and not fresh:
             return None
         inodes = tuple(status.st_ino for status in map(status_of, fresh.values()) if status)
-        return UsersFiles(tuple(fresh), inodes, complete=len(files) <= _MAX_USERS_FILES)
+        return UsersFiles(tuple(fresh), inodes, len(files) <= _MAX_USERS_FILES, file_clock()[0])
 
     @property
     def has_baseline(self) -> bool:
@@ -148,6 +151,10 @@ class Authorship:
             return False
         folder = status_of(path.parent)  # A file that was made changes its folder; one that was edited does not.
         return folder is not None and not self._during_command(folder.st_mtime_ns)
+
+    def _holds_a_write(self, path: Path) -> bool:
+        content = content_print(self._workspace, read_text(path))
+        return any(write.after == content for writes in self._writes.values() for write in writes)
 
     def _baseline_sees(self, path: Path) -> bool:
         repository = self._workspace.repository
@@ -212,4 +219,5 @@ class _Known:
     def __init__(self, observations: list[UsersFiles]) -> None:
         self.paths = {path for seen in observations for path in seen.paths}
         self.inodes = {inode for seen in observations for inode in seen.inodes}
+        self.since = observations[0].at if observations else 0
         self.complete = bool(observations) and all(seen.complete for seen in observations)

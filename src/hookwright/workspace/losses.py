@@ -20,6 +20,7 @@ from hookwright.workspace.git import GitError, Repository
 from hookwright.workspace.project import Workspace
 
 _EVERYTHING = frozenset((".", "*", ":/", ":/.", ":/*", ":(top)"))
+_MOST_FILES_TRACED = 5_000
 
 
 class WorkspaceFacts:
@@ -79,6 +80,18 @@ class WorkspaceFacts:
             self.looked_up.append(f"Of {counted(len(paths), 'file')}, the agent alone made {len(paths) - len(found)}.")
         return found
 
+    def is_all_agents(self, path: str) -> bool:
+        seen = 0
+        for seen, file in enumerate(unsaved.files_below(path, path), 1):
+            if seen > _MOST_FILES_TRACED or not self._is_agents(file):
+                return False
+        self.looked_up += [f"The agent alone made all {counted(seen, 'file')} at {path}."] if seen else []
+        return seen > 0
+
+    def repository(self, directory: str) -> str:
+        repository = self._repository(directory)
+        return str(real(repository.root)) if repository else ""
+
     def _is_agents(self, path: str) -> bool:
         try:
             return os.path.lexists(path) and self._authorship.of(Path(path)) is Author.AGENT
@@ -103,11 +116,21 @@ class WorkspaceFacts:
             with suppress(GitError):
                 listed = repository.run("for-each-ref", "--format=%(refname)", f"--contains={name}")
                 holders = [holder for holder in os.fsdecode(listed).split() if holder not in (name, "refs/stash")]
+                holders = holders or (["HEAD"] if _was_squashed(repository, name) else [])
         self.looked_up.append(f"All of {branch} is held by {counted(len(holders), 'other reference')}.")
         return bool(holders)
 
     def _repository(self, directory: str) -> Repository | None:
         return self._workspace.repository_of(Path(directory))
+
+
+def _was_squashed(repository: Repository, branch: str) -> bool:
+    """Say whether HEAD has each file that a branch changed just as the branch left it. Raises `GitError`."""
+    base = repository.run("merge-base", "HEAD", branch).decode().strip()
+    own, apart = (
+        set(repository.paths("diff-tree", "-r", "-z", "--name-only", other, branch)) for other in (base, "HEAD")
+    )
+    return bool(own) and own.isdisjoint(apart)
 
 
 def _reference(file: Path, prefix: str) -> str:

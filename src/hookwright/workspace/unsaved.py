@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from hookwright.detect.shell.effects import Discards
 from hookwright.detect.shell.policy.facts import Unsaved
 from hookwright.detect.shell.policy.places import is_build_output
-from hookwright.detect.shell.state import is_within
+from hookwright.detect.shell.state import folders_above, is_within
 from hookwright.workspace.disk import entries_of, kind_of
 from hookwright.workspace.git import Repository
 
@@ -98,9 +98,7 @@ def _goes_too(discards: Discards, state: str) -> bool:
 
 
 def _lies_in(path: str, folders: set[str]) -> bool:
-    while path not in folders and path != "/":
-        path = posixpath.dirname(path)
-    return path in folders
+    return not folders.isdisjoint(folders_above(path))
 
 
 def _is_spared(name: str, patterns: Sequence[str]) -> bool:

@@ -8,9 +8,11 @@ from hookwright.detect.shell import catalogue, paths
 from hookwright.detect.shell.call import Call, Shell
 from hookwright.detect.shell.effects import Command, Hazard
 from hookwright.detect.shell.matching import applies
+from hookwright.detect.shell.options import Option
 from hookwright.detect.shell.programs import behaviour
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import EMPTY, Value
+from hookwright.rules.shell import ShellRule, topic
 
 _SYSTEM_PROGRAMS = ("/bin/", "/sbin/", "/usr/", "/opt/homebrew/", "/nix/", "/snap/")
 _HELP = frozenset(("--help", "-help"))
@@ -49,11 +51,20 @@ def _is_run_by_path(word: Value, scope: Scope) -> bool:
 
 def _apply_rules(call: Call, invocation: catalogue.Invocation) -> None:
     rules = (*catalogue.rules_for(call.name), *call.scope.findings.extra_rules)
-    if rules:
+    last = call.arguments.options[-1] if call.arguments.options else None
+    if rules and not (last == Option("-h") and call.words[-1].text == "-h"):
         arguments = invocation.whole()
         for rule in rules:
             if applies(rule, call.name, arguments, call.scope.variables):
-                call.scope.emit(Hazard(rule))
+                call.scope.emit(Hazard(rule, _confinement(call, rule)))
+
+
+def _confinement(call: Call, rule: ShellRule) -> str:
+    if call.name != "git" or rule not in topic("git").rule:
+        return ""
+    from hookwright.detect.shell.programs.git import own_records
+
+    return own_records(call)
 
 
 def _behave(call: Call) -> Value:

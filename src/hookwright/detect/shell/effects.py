@@ -68,6 +68,20 @@ class Discards(Struct, frozen=True):
     """Patterns of files that stay."""
 
 
+class Keeps(Struct, frozen=True):
+    """From here on, what is at or below `path` is safe: committed, stashed, or copied or moved to another name."""
+
+    path: str
+    how: Literal["commit", "stash", "copy"]
+    directory: str = ""
+    """Where git works. It keeps only the files of that repository."""
+    untracked: bool = True
+
+
+class Unstashes(Struct, frozen=True):
+    """What the line has stashed is back in the work tree."""
+
+
 class DeletesBranch(Struct, frozen=True):
     directory: str
     branch: str
@@ -85,6 +99,8 @@ class Hazard(Struct, frozen=True):
     """What a rule stops wherever it happens."""
 
     rule: ShellRule
+    confined_to: str = ""
+    """The one database file or `.git` folder that it can harm, if that is known."""
 
 
 class Contacts(Struct, frozen=True):
@@ -134,7 +150,7 @@ class RunsLocalCode(Struct, frozen=True):
 
 
 FileEffect = Deletes | Overwrites | MovesAway | ChangesAccess
-GitEffect = Discards | DeletesBranch | RewritesRemote
+GitEffect = Discards | Keeps | Unstashes | DeletesBranch | RewritesRemote
 NetworkEffect = Contacts | Sends | Pushes | AddsRemote | Saves | RunsRemoteCode | RunsLocalCode
 Effect = FileEffect | GitEffect | NetworkEffect | Hazard
 

@@ -77,11 +77,14 @@ class Interpreter:
         _count_step(scope)
         if scope.stranded and pipeline.after == ";":
             scope.cwd, scope.stranded = scope.cwd if "errexit" in scope.options else scope.stranded, ""
-        if scope.script and (pipeline.after, scope.tested) in (("&&", False), ("||", True)):
+        ruled_out = (pipeline.after, scope.tested) in (("&&", False), ("||", True))
+        if ruled_out and scope.script:
             return EMPTY
-        scope.tested = None
+        outer, scope.ruled_out, scope.tested = scope.ruled_out, scope.ruled_out or ruled_out, None
         output = self._pipeline(pipeline, scope)
-        if scope.tested is None or not isinstance(pipeline.stages[0], tree.Simple) or pipeline.after != ";":
+        scope.ruled_out = outer
+        follows = pipeline.after == "||" or (pipeline.after == "&&" and scope.script)  # What came before counts too.
+        if scope.tested is None or not isinstance(pipeline.stages[0], tree.Simple) or follows:
             scope.tested = None
         else:
             scope.tested ^= pipeline.negated
@@ -92,10 +95,10 @@ class Interpreter:
             if pipeline.after == "||":
                 return self._branches([(tree.Pipeline(pipeline.stages),)], scope)
             return self._statement(pipeline.stages[0], scope)
-        stream = scope.stdin
+        stream, first = scope.stdin, pipeline.stages[0]
         for stage in pipeline.stages:
             inner = scope.child()
-            inner.stdin = stream
+            inner.stdin, inner.feeder = stream, first if isinstance(first, tree.Simple) else None
             inner.decides_status &= stage is pipeline.stages[-1] or "pipefail" in scope.options
             inner.calling = (*scope.calling, _FORKED)
             stream = self._statement(stage, inner)
@@ -129,9 +132,10 @@ class Interpreter:
     def _if(self, statement: tree.If, scope: Scope) -> Value:
         output = self._condition(statement.condition, scope)
         branches = statement.branches
+        ruled_out = () if scope.tested is None else branches[1:] if scope.tested else branches[:1]
         if scope.script and scope.tested is not None:
             branches = branches[:1] if scope.tested else branches[1:]
-        return _concatenated([output, self._branches(branches, scope)])
+        return _concatenated([output, self._branches(branches, scope, ruled_out)])
 
     def _redirected(self, statement: tree.Simple | tree.Group, scope: Scope) -> Value:
         streams = open_streams(statement.redirects, scope, self._expander(scope))
@@ -193,11 +197,12 @@ class Interpreter:
         variables.end_locals(scope, outer_locals)
         return output
 
-    def _branches(self, branches: Sequence[tree.Script], scope: Scope) -> Value:
+    def _branches(self, branches: Sequence[tree.Script], scope: Scope, ruled_out: Sequence[tree.Script] = ()) -> Value:
         outputs, ends = [], []
         for branch in branches:
             inner = scope.child()
             inner.unsure, inner.exited = True, False
+            inner.ruled_out |= branch in ruled_out
             outputs.append(self._script(branch, inner))
             if inner.exited:
                 scope.stranded = ""  # As in `cd build || exit`.

@@ -90,7 +90,8 @@ def _is_option(option: Option, choice: str) -> bool:
     if not _is(option.spelling, spelling):
         return False
     if equals:
-        return option.value is not None and _is(option.value.text.lower(), value.lower())
+        given = option.value or option.next_word
+        return given is not None and _is(given.text.lower(), value.lower())
     return option.value is None or option.value.text.lower() not in _SWITCHED_OFF
 
 

@@ -26,6 +26,8 @@ class Option(Struct, frozen=True):
     spelling: str
     role: str = ""
     value: Value | None = None
+    next_word: Value | None = None
+    """After an option that is not declared, the word that may be its value."""
 
 
 class Arguments(Struct):
@@ -75,6 +77,8 @@ def parse(words: Sequence[Value], syntax: Syntax) -> Arguments:
             continue
         if word.vanishes and syntax.ends_after == 0 and pending:
             continue
+        if undeclared:
+            arguments.options[-1] = Option(arguments.options[-1].spelling, next_word=word)
         if undeclared or word.vanishes:
             arguments.doubtful.add(len(arguments.operands))
         undeclared = False

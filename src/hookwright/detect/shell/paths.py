@@ -7,11 +7,11 @@ import re
 from pathlib import Path
 
 from hookwright.detect.shell import globs
-from hookwright.detect.shell.effects import Deletes, Overwrites, Saves, Sends, Target
+from hookwright.detect.shell.effects import Deletes, Keeps, Overwrites, Saves, Sends, Target
 from hookwright.detect.shell.expansion import escape_glob
-from hookwright.detect.shell.state import Scope, is_within
+from hookwright.detect.shell.state import Scope, folders_above, is_within
 from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Origin, Source, Value, joined, shown
-from hookwright.model.action import Append, Delete, Overwrite, Read, Write
+from hookwright.model.action import Append, Delete, Edit, Overwrite, Read, Write
 from hookwright.rules.shell import names
 
 _WILDCARD = re.compile(r"[*?\[]|[!@+]\(")
@@ -71,8 +71,10 @@ def write(scope: Scope, value: Value, content: Value, *, append: bool = False, s
         scope.emit(Sends(socket[1], content.origins))
         return
     found = target(scope, value)
-    if not append and found.path and Origin(Source.FILE, found.path) not in content.origins:
-        scope.emit(Overwrites(found, source))
+    if append and posixpath.basename(found.path) in names("access_files") and not found.host:
+        scope.hazard("system/grant-access")
+    if not (append or scope.ruled_out) and found.path and Origin(Source.FILE, found.path) not in content.origins:
+        scope.emit(Overwrites(found, source or _whole_file(scope, content)))
         if not content.text.strip() or content.has(Source.COMMITTED):
             wipe(scope, value)
     elif found.path.startswith("/dev/"):
@@ -82,6 +84,13 @@ def write(scope: Scope, value: Value, content: Value, *, append: bool = False, s
         spelled_out = (content.known or content.text.strip(HOLE + "\n")) and not scope.script
         scope.act(Write(Path(path), (edit,) if spelled_out else ()))
         remember(scope, path, joined([_before(scope, path), content]) if append else content)
+
+
+def _whole_file(scope: Scope, content: Value) -> str:
+    """Return the path of the file that a stream is a plain copy of, as in `cat a > b`."""
+    files = content.names(Source.FILE)
+    plain = content.text == HOLE and len(content.origins) == len(files) == 1
+    return files[0] if plain and files[0] not in scope.findings.files else ""
 
 
 def _before(scope: Scope, path: str) -> Value:
@@ -95,10 +104,17 @@ def remember(scope: Scope, path: str, content: Value) -> None:
         scope.emit(Saves(address, path))
 
 
-def touch(scope: Scope, value: Value) -> None:
+def touch(scope: Scope, value: Value, edits: tuple[Edit, ...] = ()) -> None:
     """Note that a file changes in a way that loses nothing."""
     for path in sure_paths(scope, value):
-        scope.act(Write(Path(path)))
+        scope.act(Write(Path(path), () if scope.script else edits))
+
+
+def keep(scope: Scope, source: str, copy: str) -> None:
+    """Note that what a path holds lives on under another name."""
+    if not scope.unsure and not is_within(copy, source) and not copy.startswith("/dev/"):
+        scope.findings.copies[copy] = Keeps(source, "copy")
+        scope.emit(scope.findings.copies[copy])
 
 
 def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
@@ -110,16 +126,24 @@ def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
     if value.members and value.known and not value.pattern and not recursive:  # All that `find FOLDER` lists.
         value = Value(f"{value.text}/{HOLE}", value.origins, members=value.members)
     found = target(scope, value)
-    if found.host and scope.host and scope.host.kind == "throwaway":
+    if found.host and scope.host and scope.host.forgets(found.path):
         return
     if found.path or (recursive and not scope.script):
-        for new, old in scope.findings.moved.items():
-            if found.path and is_within(new, found.path):
-                scope.emit(Deletes(Target(old), recursive))
+        _lose_copies(scope, found, recursive=recursive)
         if not _is_new(scope, found):
             scope.emit(Deletes(found, recursive))
         for path in (found.members or ()) if value.members else sure_paths(scope, value):
             scope.act(Delete(Path(path)))
+
+
+def _lose_copies(scope: Scope, found: Target, *, recursive: bool) -> None:
+    findings = scope.findings
+    if not found.path:
+        return
+    findings.spent.update(keeps for copy, keeps in findings.copies.items() if is_within(copy, found.path))
+    findings.effects += [
+        Deletes(Target(old), recursive) for new, old in findings.moved.items() if is_within(new, found.path)
+    ]
 
 
 def wipe(scope: Scope, value: Value) -> None:
@@ -131,7 +155,7 @@ def wipe(scope: Scope, value: Value) -> None:
 def _is_new(scope: Scope, found: Target) -> bool:
     """Say whether the line itself made what it now deletes."""
     findings = scope.findings
-    made = (path for path in (*findings.folders, *findings.clones) if is_within(found.path, path))
+    made = (path for path in folders_above(found.path) if path in findings.folders or path in findings.clones)
     return any(findings.surroundings.kind(path) == "missing" for path in made) or (
         found.path in findings.files and findings.surroundings.kind(found.path) == "missing"
     )

@@ -9,7 +9,7 @@ from msgspec import Struct
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.expansion import Expander
 from hookwright.detect.shell.state import Scope
-from hookwright.detect.shell.syntax.tree import Redirect, Simple, Substitution
+from hookwright.detect.shell.syntax.tree import Redirect, Simple, Substitution, Word
 from hookwright.detect.shell.values import EMPTY, Source, Value, unknown
 
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
@@ -64,13 +64,18 @@ def _open(redirect: Redirect, file: Value, scope: Scope, streams: Streams) -> No
 
 
 def note_clobbered(command: Simple, output: Value, scope: Scope, expander: Expander) -> None:
-    """`sort notes > notes` empties the file before it is read."""
-    inputs = [*command.words, *(redirect.target for redirect in command.redirects if redirect.operator == "<")]
+    """`sort notes > notes` and `cat notes | sort > notes` empty the file before it is read."""
     for redirect in command.redirects:
-        if redirect.operator == ">" and redirect.target in inputs:
+        if redirect.operator == ">" and any(
+            _names(reader, redirect.target) for reader in (command, scope.feeder or command)
+        ):
             file = expander.single(redirect.target)
             if scope.absolute(file.text) in output.names(Source.FILE):
                 paths.wipe(scope, file)
+
+
+def _names(command: Simple, file: Word) -> bool:
+    return file in command.words or Redirect("", "<", file) in command.redirects
 
 
 def close_streams(streams: Streams, output: Value, scope: Scope) -> Value:

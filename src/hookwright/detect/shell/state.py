@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct, structs
 
-from hookwright.detect.shell.effects import Analysis, Command, Effect, Hazard, InlineCode, Patch
+from hookwright.detect.shell.effects import Analysis, Command, Effect, Hazard, InlineCode, Keeps, Patch
 from hookwright.detect.shell.surroundings import Kind, Surroundings
-from hookwright.detect.shell.syntax.tree import Script
+from hookwright.detect.shell.syntax.tree import Script, Simple
 from hookwright.detect.shell.values import HOLE, UNKNOWN, Origin, Source, Value, unknown, unset
 from hookwright.model.action import Action
 from hookwright.rules.shell import ShellRule, builtin
@@ -30,6 +31,11 @@ class Host(Struct, frozen=True):
     kind: Literal["lasting", "throwaway"] = "lasting"
     mounts: tuple[tuple[str, str], ...] = ()
     """Pairs of a folder there and the folder of this machine that it shows."""
+    volumes: tuple[str, ...] = ()
+    """The folders of a throwaway container that outlast it."""
+
+    def forgets(self, path: str) -> bool:
+        return self.kind == "throwaway" and not any(is_within(path, volume) for volume in self.volumes)
 
 
 class Findings(Struct):
@@ -58,17 +64,20 @@ class Findings(Struct):
     remotes: dict[str, str] = {}
     branches: list[str] = []
     """Those that it has made. The last is checked out."""
-    saved: dict[str, bool] = {}
-    """The directories whose changes it has committed or stashed, and whether untracked files were among them."""
-    added_all: bool = False
+    staged: list[Keeps] = []
+    """What its next commit will hold."""
+    copies: dict[str, Keeps] = {}
+    """By the path of each copy that it has made. One that it deletes again never kept anything."""
+    spent: set[Keeps] = set()
     files_may_differ: bool = False
     """A command has run whose files we do not know."""
     steps: int = 0
     depth: int = 0
 
     def analysis(self) -> Analysis:
+        effects = tuple([effect for effect in self.effects if not (isinstance(effect, Keeps) and effect in self.spent)])
         return Analysis(
-            tuple(self.commands), tuple(self.effects), tuple(self.actions), tuple(self.inline_code), tuple(self.patches)
+            tuple(self.commands), effects, tuple(self.actions), tuple(self.inline_code), tuple(self.patches)
         )
 
 
@@ -106,6 +115,10 @@ class Scope(Struct):
     exited: bool = False
     tested: bool | None = None
     """The outcome of the last command, if that was a `test` which we could make."""
+    ruled_out: bool = False
+    """A test has ruled these commands out, as in `[ -f .env ] || cp …`. They are judged, but replace no file."""
+    feeder: Simple | None = None
+    """The first command of the pipeline."""
     unsure: bool = False
     """The commands may be skipped while later ones run."""
     decides_status: bool = True
@@ -134,8 +147,8 @@ class Scope(Struct):
     def emit(self, effect: Effect) -> None:
         self.findings.effects.append(effect)
 
-    def hazard(self, reference: str) -> None:
-        self.emit(Hazard(builtin(reference)))
+    def hazard(self, reference: str, confined_to: str = "") -> None:
+        self.emit(Hazard(builtin(reference), confined_to))
 
     def act(self, action: Action) -> None:
         self.findings.actions.append(action)
@@ -212,3 +225,10 @@ class Scope(Struct):
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Yield a path, and each folder up to the root."""
+    yield path
+    while path != (folder := posixpath.dirname(path)):
+        yield (path := folder)

@@ -18,6 +18,10 @@ def describe(effect: effects.Effect) -> str:
             return f"changes who may use {_target(effect.target)}"
         case effects.Discards():
             return _discards(effect)
+        case effects.Keeps():
+            return f"keeps a {effect.how} of {effect.directory if effect.path == '/' else effect.path}"
+        case effects.Unstashes():
+            return "brings stashed work back"
         case effects.DeletesBranch():
             return f"deletes the branch {effect.branch}"
         case effects.RewritesRemote():

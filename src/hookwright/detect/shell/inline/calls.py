@@ -18,6 +18,8 @@ from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import HOLE, NO_ORIGINS, UNKNOWN, Source, Value, joined, origins_of, unknown
 from hookwright.rules.loader import read_data
 
+_DATABASE_DRIVERS = r"""psycopg|asyncpg|[mM]y[sS][qQ][lL]|pyodbc|redis|mongo|['"]pg['"]"""
+
 
 @cache
 def kinds(language: str) -> dict[str, str]:
@@ -32,7 +34,8 @@ class Library:
     def __init__(self, call: Call, scope: Scope, code: str) -> None:
         self._call = call
         self._scope = scope
-        self._has_server = re.search(r"psycopg|asyncpg|[mM]y[sS][qQ][lL]|pyodbc", code) is not None
+        self._has_server = re.search(_DATABASE_DRIVERS, code) is not None
+        self._database_file = ""
         self._peer = ""
         """The host of the last socket."""
         self._requested = ""
@@ -95,9 +98,21 @@ class Library:
     def _execute(self, program: Value, words: Value = UNKNOWN, *_: Value) -> Value:
         return self._shell(words)
 
-    def _query(self, cursor: Value, statement: Value = UNKNOWN, *_: Value) -> None:
+    def _database(self, path: Value, *_: Value) -> None:
+        file = self._scope.absolute(path.text)
+        self._database_file = file if self._scope.kind(file) == "file" else ""
+
+    def _query(self, *arguments: Value) -> None:
+        if (self._has_server or self._database_file) and not self._scope.script:
+            judge_sql(self._call, [value.text for value in arguments[:2]], self._database_file)
+
+    def _drop(self, *_: Value) -> None:
         if self._has_server and not self._scope.script:
-            judge_sql(self._call, [statement.text])
+            self._scope.hazard("databases/drop-data")
+
+    def _truncate(self, path: Value, *_: Value) -> None:
+        if path.known:
+            paths.write(self._scope, path, Value(""))
 
     def _chdir(self, folder: Value, *_: Value) -> None:
         enter(self._scope, folder)

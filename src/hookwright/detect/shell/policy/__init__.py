@@ -5,27 +5,45 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from hookwright.detect.shell import effects
-from hookwright.detect.shell.policy import files, git, network
+from hookwright.detect.shell.policy import files, git, network, places
 from hookwright.detect.shell.policy.facts import Facts, Objection
+from hookwright.detect.shell.policy.work import Work
 
 
 def judge(found: Iterable[effects.Effect], facts: Facts) -> list[Objection]:
     """Return the objections to a command's effects, each once."""
-    return list(dict.fromkeys(objection for effect in dict.fromkeys(found) for objection in _judge(effect, facts)))
+    work = Work(facts)
+    objections: list[Objection] = []
+    judged: set[effects.Effect] = set()
+    for effect in found:
+        if isinstance(effect, effects.Keeps):
+            work.keep(effect)
+        elif isinstance(effect, effects.Unstashes):
+            work.unstash()
+            judged.clear()
+        elif effect not in judged:
+            judged.add(effect)
+            objections += _judge(effect, facts, work)
+    return list(dict.fromkeys(objections))
 
 
-def _judge(effect: effects.Effect, facts: Facts) -> Iterator[Objection]:
+def _is_scratch(path: str, facts: Facts) -> bool:
+    path = facts.resolve(path + "/")
+    return path != facts.project + "/.git" and (places.is_temporary(path, facts) or facts.is_all_agents(path))
+
+
+def _judge(effect: effects.Effect, facts: Facts, work: Work) -> Iterator[Objection]:
     match effect:
-        case effects.Hazard():
+        case effects.Hazard() if not (effect.confined_to and _is_scratch(effect.confined_to, facts)):
             yield Objection(effect.rule)
         case effects.Deletes():
-            yield from files.deletes(effect, facts)
+            yield from files.deletes(effect, facts, work)
         case effects.Overwrites():
-            yield from files.overwrites(effect, facts)
+            yield from files.overwrites(effect, facts, work)
         case effects.MovesAway() | effects.ChangesAccess():
             yield from files.disturbs(effect, facts)
         case effects.Discards():
-            yield from git.discards(effect, facts)
+            yield from git.discards(effect, facts, work)
         case effects.DeletesBranch():
             yield from git.deletes_branch(effect, facts)
         case effects.RewritesRemote():

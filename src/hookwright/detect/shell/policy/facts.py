@@ -50,34 +50,46 @@ class Facts(Protocol):
     def users(self, paths: Sequence[str]) -> Sequence[str]:
         """Return those of the files that hold something which the agent did not put there."""
 
+    def is_all_agents(self, path: str) -> bool:
+        """Say whether the agent alone made a file, or all that is in a folder."""
+
+    def repository(self, directory: str) -> str:
+        """Return the top of the work tree, or nothing."""
+
     def current_branch(self, directory: str) -> str:
         """Empty if it cannot be told."""
 
     def default_branch(self, directory: str) -> str: ...
 
     def is_merged(self, directory: str, branch: str) -> bool:
-        """Say whether another branch, a remote or a tag holds all of a branch's commits."""
+        """Say whether another branch, a remote or a tag holds a branch's commits, or HEAD all that they changed."""
 
 
 class NoFacts(NoFiles, frozen=True):
-    """For a caller that has no workspace: nothing can be told."""
+    """For a caller that has no workspace: whatever is at stake counts as the user's work."""
 
     temp_folders: tuple[str, ...] = ("/tmp", "/var/tmp")
 
     def resolve(self, path: str) -> str:
         return path.rstrip("/") or "/"
 
-    def unsaved(self, paths: Sequence[str]) -> None:
-        return None
+    def unsaved(self, paths: Sequence[str]) -> list[Unsaved]:
+        return [Unsaved(path) for path in paths]
 
-    def discarded(self, discards: Discards) -> None:
-        return None
+    def discarded(self, discards: Discards) -> list[Unsaved]:
+        return [Unsaved(discards.directory, tracked=not discards.untracked)]
 
     def is_whole_tree(self, discards: Discards) -> bool:
         return True
 
     def users(self, paths: Sequence[str]) -> Sequence[str]:
         return paths
+
+    def is_all_agents(self, path: str) -> bool:
+        return False
+
+    def repository(self, directory: str) -> str:
+        return ""
 
     def current_branch(self, directory: str) -> str:
         return ""

@@ -7,31 +7,32 @@ from collections.abc import Iterator, Sequence
 
 from hookwright.detect.shell.effects import ChangesAccess, Deletes, MovesAway, Overwrites, Target
 from hookwright.detect.shell.policy import places
-from hookwright.detect.shell.policy.facts import Facts, Objection, Unsaved, objection
+from hookwright.detect.shell.policy.facts import Facts, Objection, objection
+from hookwright.detect.shell.policy.work import Work
 from hookwright.detect.shell.state import REMOTE_HOME, is_within
 from hookwright.rules.shell import names
 
 
-def deletes(effect: Deletes, facts: Facts) -> Iterator[Objection]:
+def deletes(effect: Deletes, facts: Facts, work: Work) -> Iterator[Objection]:
     target = effect.target
     if not target.path:
         yield objection("losses/unknown-target")
     elif target.host:
         yield from _deletes_elsewhere(effect, facts)
     else:
-        yield from _deletes_here(target, effect.recursive, facts)
+        yield from _deletes_here(target, effect.recursive, facts, work)
 
 
-def _deletes_here(target: Target, recursive: bool, facts: Facts) -> Iterator[Objection]:
+def _deletes_here(target: Target, recursive: bool, facts: Facts, work: Work) -> Iterator[Objection]:
     path = _resolved(target, facts)
     members = [facts.resolve(member) for member in target.members or () if recursive or facts.kind(member) != "folder"]
     named = [(path, target), *((member, Target(member)) for member in members)]
     if by_place := [found for place, part in named if (found := _by_place(place, part, recursive, facts))]:
         yield next((found for found in by_place if found.rule.decision == "deny"), by_place[0])
     elif target.members is not None:
-        yield from _deletes_in_project(members, facts)
+        yield from _deletes_in_project(members, facts, work)
     elif recursive or target.extent != "itself" or facts.kind(path) != "folder":
-        yield from _deletes_in_project([path], facts)
+        yield from _deletes_in_project([path], facts, work)
 
 
 def _resolved(target: Target, facts: Facts) -> str:
@@ -62,6 +63,9 @@ def _inside_git(repository: str, rest: str, target: Target, facts: Facts) -> Obj
         return None
     history = rest in ("", "HEAD", "packed-refs", "refs", "refs/heads") or is_within(rest, "objects")
     own = repository == facts.project
+    is_new = is_within(repository, facts.project) and facts.kind(repository) == "missing"
+    if not own and (is_new or facts.is_all_agents(repository + "/.git")):
+        return None
     return objection("losses/delete-repository" if history and own else "losses/git-internals", "Target", [path], facts)
 
 
@@ -72,6 +76,8 @@ def _outside(path: str, target: Target, recursive: bool, facts: Facts) -> Object
         return None
     if not recursive and target.extent == "itself" and (places.is_regenerable(path) or not facts.users([path])):
         return None
+    if not places.is_personal(path, facts) and not places.is_vital(path, facts) and facts.is_all_agents(path):
+        return None
     return objection("losses/delete-outside-project", "Target", [path], facts)
 
 
@@ -79,34 +85,11 @@ def _names(paths: Sequence[str]) -> list[str]:
     return [posixpath.basename(path) for path in paths]
 
 
-def _deletes_in_project(paths: Sequence[str], facts: Facts) -> Iterator[Objection]:
+def _deletes_in_project(paths: Sequence[str], facts: Facts, work: Work) -> Iterator[Objection]:
     inside = [path for path in paths if is_within(path, facts.project) and not places.inside_git(path)]
     inside = [path for path in inside if not places.is_regenerable(path[len(facts.project) :])]
     if inside:
-        yield from losses(facts.unsaved(inside), "losses/delete-unsaved-work", facts)
-
-
-def losses(unsaved: Sequence[Unsaved] | None, rule: str, facts: Facts, *, anyones: bool = False) -> Iterator[Objection]:
-    """Object to the loss of the user's work among the files, or with `anyones`, of the agent's too."""
-    if unsaved is None:
-        yield objection(rule)
-        return
-    valued = [file for file in unsaved if file.tracked or not places.is_regenerable(_relative(file.path, facts))]
-    work = [file.path for file in valued if not file.ignored]
-    if lost := work if anyones else facts.users(work):
-        yield objection(rule, "Not committed", lost, facts)
-    ignored = [file.path for file in valued if file.ignored and not places.is_build_output(_relative(file.path, facts))]
-    if lost := facts.users([path for path in ignored if _is_precious(path, facts)]):
-        yield objection("losses/irreplaceable-file", "Ignored by git", lost, facts)
-
-
-def _is_precious(path: str, facts: Facts) -> bool:
-    folders = _relative(path, facts).split("/")[:-1]
-    return places.is_irreplaceable(path, facts) or any(folder in names("data_folders") for folder in folders)
-
-
-def _relative(path: str, facts: Facts) -> str:
-    return path.removeprefix(facts.project)
+        yield from work.losses(facts.unsaved(inside), "losses/delete-unsaved-work")
 
 
 def _deletes_elsewhere(effect: Deletes, facts: Facts) -> Iterator[Objection]:
@@ -122,7 +105,7 @@ def _deletes_elsewhere(effect: Deletes, facts: Facts) -> Iterator[Objection]:
         yield objection("losses/delete-outside-project", "Target", subject)
 
 
-def overwrites(effect: Overwrites, facts: Facts) -> Iterator[Objection]:
+def overwrites(effect: Overwrites, facts: Facts, work: Work) -> Iterator[Objection]:
     if places.is_disk(effect.target.path):
         yield objection("system/raw-disk", "Device", [effect.target.path])
     if effect.target.host or effect.target.extent != "itself" or not effect.target.path:
@@ -137,7 +120,7 @@ def overwrites(effect: Overwrites, facts: Facts) -> Iterator[Objection]:
     elif facts.kind(path) in ("file", "unknown") and (
         places.is_irreplaceable(path, facts) or _is_unrelated(effect.source, facts)
     ):
-        yield from losses(facts.unsaved([path]), "losses/overwrite-unsaved-work", facts)
+        yield from work.losses(facts.unsaved([path]), "losses/overwrite-unsaved-work")
 
 
 def _is_unrelated(source: str, facts: Facts) -> bool:
@@ -149,7 +132,8 @@ def _overwrites_outside(path: str, facts: Facts) -> Iterator[Objection]:
     kind = facts.kind(path)
     precious = places.is_credential(path, facts) or places.is_startup_file(path, facts)
     precious = precious or (places.is_system(path) and (kind != "missing" or "bin/" not in path))
-    replaced = kind == "file" and (places.is_irreplaceable(path, facts) or path.startswith("/etc/"))
+    document = any(is_within(path, facts.home + folder) for folder in names("document_folders"))
+    replaced = kind == "file" and (document or places.is_irreplaceable(path, facts) or path.startswith("/etc/"))
     if kind != "folder" and (precious or (replaced and facts.users([path]))):
         yield objection("losses/irreplaceable-file", "Target", [path], facts)
 
@@ -162,11 +146,10 @@ def disturbs(effect: MovesAway | ChangesAccess, facts: Facts) -> Iterator[Object
     if places.is_temporary(path, facts):
         return
     vital = places.is_vital(path, facts) or (places.is_system(path) and "bin/" not in path)
-    personal = (*names("credential_stores"), *names("personal_folders"))
     is_repository = path in (facts.project, facts.project + "/.git") and effect.target.extent == "itself"
     if isinstance(effect, ChangesAccess):
         below_system = effect.recursive and posixpath.dirname(path) in ("/etc", "/usr") and path != "/usr/local"
         if below_system or (vital and (effect.recursive or not places.is_home(path, facts))):
             yield objection("system/system-permissions", "Target", [path], facts)
-    elif vital or is_repository or path.removeprefix(facts.home) in personal:
+    elif vital or is_repository or places.is_personal(path, facts):
         yield objection("losses/move-vital", "Target", [path], facts)

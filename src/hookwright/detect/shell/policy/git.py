@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from hookwright.detect.shell.effects import DeletesBranch, Discards, RewritesRemote
 from hookwright.detect.shell.policy import places
 from hookwright.detect.shell.policy.facts import Facts, Objection, objection
-from hookwright.detect.shell.policy.files import losses
+from hookwright.detect.shell.policy.work import Work
 from hookwright.detect.shell.values import HOLE
 
 
-def discards(effect: Discards, facts: Facts) -> Iterator[Objection]:
+def discards(effect: Discards, facts: Facts, work: Work) -> Iterator[Objection]:
     if not effect.directory:
         yield objection("git/discard-work")
     elif not places.is_temporary(facts.resolve(effect.directory + "/"), facts):
-        yield from losses(facts.discarded(effect), "git/discard-work", facts, anyones=facts.is_whole_tree(effect))
+        yield from work.losses(facts.discarded(effect), "git/discard-work", anyones=facts.is_whole_tree(effect))
 
 
 def deletes_branch(effect: DeletesBranch, facts: Facts) -> Iterator[Objection]:

@@ -33,6 +33,12 @@ def is_vital(path: str, facts: Facts) -> bool:
     return path in names("system_folders") or is_home(path, facts) or is_within(facts.home, path)
 
 
+def is_personal(path: str, facts: Facts) -> bool:
+    """One of the folders that every home has."""
+    tables = ("credential_stores", "document_folders", "standard_folders")
+    return any(path.removeprefix(facts.home) in names(table) for table in tables)
+
+
 def is_system(path: str) -> bool:
     return is_named(path, "system_files")
 

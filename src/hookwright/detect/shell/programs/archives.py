@@ -50,6 +50,8 @@ def unzip(call: Call) -> Value:
 def _unpack(call: Call, archive: Value, into: Scope) -> Value:
     findings = call.scope.findings
     findings.files_may_differ = True
+    if call.has("directory") and not call.has("lists"):
+        paths.touch(into, Value("."))
     for address in archive.names(Source.DOWNLOAD):
         findings.unpacked[into.cwd] = address
         if into.cwd != call.scope.cwd:

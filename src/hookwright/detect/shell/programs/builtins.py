@@ -9,6 +9,7 @@ from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, unknown, unset
 
+_KINDS_TESTED = {"-e": ("file", "folder"), "-f": ("file",), "-d": ("folder",)}
 _SET_LETTERS = {"a": "allexport", "e": "errexit", "u": "nounset"}
 
 
@@ -102,6 +103,9 @@ def test(call: Call) -> Value:
         match [word.text for word in call.words if word.text != "]"]:
             case [left, "=" | "==" | "!=" as operator, right]:
                 call.scope.tested = (left == right) != (operator == "!=")
+            case [*negation, "-e" | "-f" | "-d" as operator, path] if negation in ([], ["!"]):
+                there = path and call.scope.kind(call.scope.absolute(path)) in _KINDS_TESTED[operator]
+                call.scope.tested = (not negation) if there else None
             case ["-z" | "-n" as operator, text]:
                 call.scope.tested = bool(text) == (operator == "-n")
     return EMPTY

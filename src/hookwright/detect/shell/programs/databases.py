@@ -4,11 +4,18 @@ from __future__ import annotations
 
 import re
 
+from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.programs.network import contact, is_local_data
 from hookwright.detect.shell.values import Source, Value
 
-_SQL_NOISE = r"""(?s)\bas\s+\$\w*\$.*?(?:\$\w*\$|\Z)|'(?:[^'\\]|\\.)*+'?|--[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
+_SQL_NOISE = r"""(?s)\bas\s+\$\w*\$.*?(?:\$\w*\$|\Z)|%s|--[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
+_STANDARD_STRING = r"""\be'(?:[^'\\]|\\.)*+'?|'[^']*+'?"""
+_MYSQL_STRING = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""
+_MYSQL_CLIENTS = ("mysql", "mariadb", "mycli", "bq")
+_TEST_DATABASE = r"test_\w+|[\w-]+[_-]test(?:ing)?"
+_DROPS_TEST = rf"drop database (?:if exists )?\W?(?:{_TEST_DATABASE})\W?(?: with.*)?"
+_MAX_NESTING = 3
 _SCRIPT_NOISE = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|//[^\n]*"""
 _DROPS = (
     r"(?:drop (?:database|schema|table|keyspace|tablespace|owned)|truncate)\b"
@@ -20,9 +27,25 @@ _DOCUMENT_DROPS = r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*
 
 
 def sql(call: Call) -> None:
-    judge_sql(call, _statements(call))
+    statements = _statements(call)
+    if _names_test_database([*call.arguments.values("database"), *call.operands[:1]]):
+        statements = re.findall(r"(?i)drop\s+database[^;]*", ";".join(statements))
+    judge_sql(call, statements)
     if call.scope.stdin and any(name.endswith(" sqlflush") for name in call.scope.stdin.names(Source.OUTPUT)):
         call.scope.hazard("databases/drop-data")
+
+
+def drop(call: Call) -> None:
+    """`dropdb`."""
+    if not _names_test_database(call.operands[:1]):
+        call.scope.hazard("databases/drop-data")
+
+
+def _names_test_database(words: list[Value]) -> bool:
+    """By its name, the end of its address, or a variable such as `TEST_DATABASE_URL`."""
+    names = [re.sub(r".*/|\?.*", "", word.text[-200:]) for word in words[:1]]
+    names += [name for word in words[:1] for name in word.names(Source.VARIABLE)]
+    return any(re.fullmatch(_TEST_DATABASE, name.lower()) for name in names)
 
 
 def sql_operands(call: Call) -> None:
@@ -30,14 +53,16 @@ def sql_operands(call: Call) -> None:
 
 
 def embedded_sql(call: Call) -> None:
-    """`sqlite3 FILE STATEMENT...`. A database in memory or in a temporary file, or a new one, holds nothing yet."""
-    if not call.operands:
-        return
-    scope, database = call.scope, call.operands[0].text
-    path = scope.absolute(database)
-    in_temp = path.startswith("/tmp/") and not path.startswith(scope.findings.surroundings.project + "/")
-    if database != ":memory:" and not in_temp:
-        judge_sql(call, [*_statements(call), *(operand.text for operand in call.operands[1:])])
+    """`sqlite3 FILE STATEMENT...`."""
+    if call.operands and call.operands[0].text != ":memory:":
+        file = "".join(paths.sure_paths(call.scope, call.operands[0])[:1])
+        judge_sql(call, [*_statements(call), *(operand.text for operand in call.operands[1:])], file)
+
+
+def application_shell(call: Call) -> None:
+    """Django's shell, with its code in an option or on its input."""
+    if any(".objects.all().delete()" in text for text in _statements(call)):
+        call.scope.hazard("frameworks/reset-database")
 
 
 def _statements(call: Call) -> list[str]:
@@ -48,8 +73,13 @@ def _statements(call: Call) -> list[str]:
     return [value.text for value in (*call.arguments.values("statement"), *inputs)]
 
 
-def judge_sql(call: Call, texts: list[str]) -> None:
-    text = re.sub(_SQL_NOISE, lambda noise: "''" if noise[0][0] == "'" else " ", ";".join(texts).lower())
+def judge_sql(call: Call, texts: list[str], file: str = "") -> None:
+    """`file` holds the database, if one does."""
+    noise = _SQL_NOISE % (_MYSQL_STRING if call.name in _MYSQL_CLIENTS else _STANDARD_STRING)
+    text = re.sub(noise, lambda found: "''" if found[0][0] in "e'\"" else " ", ";".join(texts).lower())
+    for _ in range(_MAX_NESTING):  # The WHERE of a subquery narrows nothing.
+        text = re.sub(r"\(\s*select\b[^();]*+\)", " subquery ", text)
+    text = re.sub(r"\bwith(?:[\s,]+\w+\s+as\s+subquery\b)++", ";", text)
     text = re.sub(r"(?m)^[ \t]*[\\.].*|^go$|\bdo\s+\$\w*\$\s*begin\b", ";", text)
     statements = [" ".join(statement.split()) for statement in text.split(";") if statement.strip()]
     if statements[:1] == ["begin"] and statements[-1] == "rollback" and "commit" not in statements:
@@ -58,12 +88,12 @@ def judge_sql(call: Call, texts: list[str]) -> None:
     for statement in statements:
         if table := re.match(r"create (?:temp |temporary )?table (?!if )(\w+)", statement):
             made.add(table[1])
-        elif statement.rpartition(" ")[2] in made and "," not in statement:
+        elif (statement.rpartition(" ")[2] in made and "," not in statement) or re.fullmatch(_DROPS_TEST, statement):
             continue
         elif re.match(_DROPS, statement):
-            call.scope.hazard("databases/drop-data")
+            call.scope.hazard("databases/drop-data", file)
         elif re.match(_CHANGES_ROWS, statement) and _takes_every_row(statement):
-            call.scope.hazard("databases/every-row")
+            call.scope.hazard("databases/every-row", file)
 
 
 def _takes_every_row(statement: str) -> bool:

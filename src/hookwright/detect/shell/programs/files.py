@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from pathlib import Path
 
 from hookwright.detect.shell import paths
@@ -11,11 +12,17 @@ from hookwright.detect.shell.effects import ChangesAccess, MovesAway, Overwrites
 from hookwright.detect.shell.values import EMPTY, HOLE, Value, joined
 from hookwright.model.action import Delete, Move
 
+_GLOBBING = ("rimraf", "del-cli")
+_ENABLES = r"[ugoa]*\+[rxX]+|0?7[05][05]"
+
 
 def remove(call: Call) -> Value:
-    recursive = call.has("recursive") or call.name in ("rimraf", "del-cli")
+    recursive = call.has("recursive") or call.name in _GLOBBING
     for operand in call.operands:
-        paths.delete(call.scope, operand, recursive=recursive)
+        own_glob = call.name in _GLOBBING and "*" in operand.text
+        paths.delete(
+            call.scope, Value(operand.text, operand.origins, operand.text) if own_glob else operand, recursive=recursive
+        )
     return EMPTY
 
 
@@ -31,6 +38,8 @@ def truncate(call: Call) -> Value:
     for operand in call.operands:
         if call.arguments.text("size").startswith(("+", ">")):
             paths.touch(call.scope, operand)
+        elif operand.members:
+            paths.delete(call.scope, operand, recursive=False)
         else:
             paths.write(call.scope, operand, EMPTY)
     return EMPTY
@@ -67,9 +76,11 @@ def change_access(call: Call) -> Value:
     operands = call.arguments.operands
     # A mode such as `-x` reads as an option, and then every operand is a file.
     has_mode = not call.has("reference") and not (call.has("mode") and call.name == "chmod")
+    only_enables = call.name == "chmod" and has_mode and operands and re.fullmatch(_ENABLES, operands[0].text)
     for operand in operands[has_mode:]:
         call.scope.emit(ChangesAccess(paths.target(call.scope, operand), call.has("recursive")))
-        paths.touch(call.scope, operand)
+        if not only_enables:
+            paths.touch(call.scope, operand)
     return EMPTY
 
 
@@ -140,6 +151,8 @@ def _replace(call: Call, source: Value, destination: Value) -> None:
     else:
         origin = scope.absolute(source.text)
         paths.write(scope, destination, content, source="" if origin in scope.findings.files else origin)
+        if source.known and not source.pattern and not scope.host and call.name in ("cp", "mv"):
+            paths.keep(scope, origin, scope.absolute(destination.text))
 
 
 def dd(call: Call) -> Value:
@@ -152,6 +165,19 @@ def dd(call: Call) -> Value:
         paths.wipe(call.scope, named["of"])
     paths.write(call.scope, named["of"], content)
     return EMPTY
+
+
+def make_key(call: Call) -> None:
+    """`ssh-keygen` asks before it replaces a key, and its input may say yes."""
+    for file in call.arguments.values("key") if call.scope.stdin else ():
+        paths.wipe(call.scope, file)
+
+
+def set_jobs(call: Call) -> None:
+    """`crontab -` replaces all of the user's jobs."""
+    stdin = call.scope.stdin
+    if stdin and stdin.known and [operand.text for operand in call.operands] in ([], ["-"]):
+        call.scope.hazard("system/disrupt-machine")
 
 
 def overwrite_device(call: Call) -> Value:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-
-from msgspec import structs
+from typing import Literal
 
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
-from hookwright.detect.shell.effects import DeletesBranch, Discards
-from hookwright.detect.shell.programs.patches import touch_patched
+from hookwright.detect.shell.effects import DeletesBranch, Discards, Keeps, Overwrites, Target, Unstashes
+from hookwright.detect.shell.programs.patches import apply_diff
 from hookwright.detect.shell.programs.shells import run_shell_code
 from hookwright.detect.shell.state import Scope
-from hookwright.detect.shell.values import EMPTY, HOLE, Source, Value, joined, unknown
+from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, joined, unknown
 from hookwright.model.action import Delete, Move
 
 
@@ -27,19 +26,40 @@ def scope_of(call: Call) -> Scope:
 
 
 def directory_of(call: Call) -> str:
+    """Return the folder of this machine in which git works, or nothing."""
     scope = scope_of(call)
-    return "" if scope.host or HOLE in scope.cwd else scope.cwd
+    return "" if HOLE in scope.cwd else scope.local(scope.cwd) or ""
+
+
+def own_records(call: Call) -> str:
+    """Return the `.git` folder, unless git works below it or in a work tree that shares another's."""
+    records = directory_of(call) + "/.git"
+    return records if directory_of(call) and call.scope.kind(records) != "file" and not _is_redirected(call) else ""
+
+
+def _is_redirected(call: Call) -> bool:
+    return call.has("records") or "GIT_DIR" in call.scope.variables
 
 
 def _discard(call: Call, discards: Discards) -> None:
-    findings, host = call.scope.findings, call.scope.host
-    if (host and host.kind == "throwaway") or discards.directory in findings.clones:
-        return
-    if discards.directory in findings.saved:
-        untracked = discards.untracked and not findings.saved[discards.directory]
-        discards = structs.replace(discards, tracked=False, untracked=untracked)
-    if discards.tracked or discards.untracked or discards.ignored:
+    if not _is_new(call, discards.directory) and (discards.tracked or discards.untracked or discards.ignored):
         call.scope.emit(discards)
+
+
+def _is_new(call: Call, directory: str) -> bool:
+    """Say whether the line itself made the repository."""
+    findings, host = call.scope.findings, call.scope.host
+    if not directory:
+        return host is not None and host.kind == "throwaway"
+    made = directory in findings.clones or directory + "/.git" in findings.folders
+    return made and findings.surroundings.kind(directory + "/.git") in ("missing", "unknown")
+
+
+def init(call: Call) -> None:
+    scope = scope_of(call)
+    folder = scope.absolute(call.operands[0].text if call.operands else ".")
+    if scope.findings.surroundings.kind(folder) == "missing":
+        scope.findings.folders |= {folder, folder + "/.git"}
 
 
 def _pathspecs(words: list[Value]) -> tuple[str, ...]:
@@ -53,7 +73,7 @@ def _revert(call: Call, files: list[Value], *, keeps_staged: bool = False) -> No
         _discard(call, Discards(directory_of(call), tuple(pathspecs), tracked=True, keeps_staged=keeps_staged))
     scope = scope_of(call)
     for file in files:
-        if scope.kind(scope.absolute(file.text)) == "file":
+        if scope.kind(scope.absolute(file.text)) in ("file", "folder") and file.text != ".":
             paths.touch(scope, file)
 
 
@@ -69,6 +89,7 @@ def other(call: Call) -> Value | None:
 
 
 def reset(call: Call) -> None:
+    call.scope.findings.staged = []
     if call.has("discards"):
         _revert(call, call.operands if call.subcommands == ("checkout-index",) else [])
 
@@ -98,8 +119,9 @@ def _names_files(scope: Scope, word: Value) -> bool:
 
 
 def restore(call: Call) -> None:
-    if call.operands and not call.has("careful") and (call.has("worktree") or not call.has("staged")):
-        _revert(call, call.operands, keeps_staged=not call.has("staged") and not call.has("source"))
+    files = [UNKNOWN] if call.has("list") else call.operands
+    if files and not call.has("careful") and (call.has("worktree") or not call.has("staged")):
+        _revert(call, files, keeps_staged=not call.has("staged") and not call.has("source"))
 
 
 def clean(call: Call) -> None:
@@ -128,36 +150,48 @@ def move(call: Call) -> None:
     found = [path for operand in call.operands for path in paths.sure_paths(scope_of(call), operand)]
     for source in found[:-1]:
         into_folder = call.scope.kind(found[-1]) == "folder"
-        call.scope.act(Move(Path(source), Path(found[-1], Path(source).name if into_folder else "")))
+        destination = Path(found[-1], Path(source).name if into_folder else "")
+        call.scope.act(Move(Path(source), destination))
+        if call.has("force"):
+            call.scope.emit(Overwrites(Target(str(destination)), source))
+
+
+def _keeps(call: Call, files: list[Value], how: Literal["commit", "stash"], *, untracked: bool) -> list[Keeps]:
+    """Without files, the whole repository is meant."""
+    kept = [path for file in files for path in paths.sure_paths(scope_of(call), file)] if files else ["/"]
+    directory = directory_of(call)
+    return [Keeps(path, how, directory, untracked) for path in kept if directory and not call.scope.unsure]
 
 
 def add(call: Call) -> None:
-    call.scope.findings.added_all |= any(operand.text == "." for operand in call.operands) or (
-        call.has("all") and not call.operands
-    )
+    if call.operands or call.has("all") or call.has("tracked"):
+        call.scope.findings.staged += _keeps(call, call.operands, "commit", untracked=not call.has("tracked"))
 
 
 def commit(call: Call) -> None:
     findings = call.scope.findings
-    if (call.has("all") or findings.added_all) and not call.scope.unsure:
-        findings.saved[directory_of(call)] = findings.added_all
+    if call.operands or call.has("all"):
+        findings.effects += _keeps(call, call.operands, "commit", untracked=False)
+    if not call.operands and not call.scope.unsure:
+        findings.effects += findings.staged
+        findings.staged = []
 
 
 def stash(call: Call) -> None:
-    findings, action = call.scope.findings, call.operands[0].text if call.operands else "push"
-    if action in ("pop", "apply"):
-        findings.saved.pop(directory_of(call), None)
-    elif (action == "save" or (action == "push" and len(call.operands) < 2)) and not (
-        call.scope.unsure or call.has("partial")
-    ):
-        findings.saved[directory_of(call)] = call.has("untracked")
+    has_action = call.operands and call.arguments.separator != 0
+    action, files = (call.operands[0].text, call.operands[1:]) if has_action else ("push", call.operands)
+    if action in ("pop", "apply", "branch"):
+        call.scope.emit(Unstashes())
+    elif action in ("push", "save") and not call.has("partial"):
+        files = files if action == "push" else []
+        call.scope.findings.effects += _keeps(call, files, "stash", untracked=call.has("untracked"))
 
 
 def branch(call: Call) -> None:
     findings = call.scope.findings
     if call.has("force_delete") or (call.has("delete") and call.has("force")):
         for name in call.operands if not call.has("remotes") else ():
-            if name.text not in findings.branches and not _are_merged(name):
+            if name.text not in findings.branches and not _are_merged(name) and not _is_new(call, directory_of(call)):
                 call.scope.emit(DeletesBranch(directory_of(call), name.text))
 
 
@@ -174,11 +208,7 @@ def remove_worktree(call: Call) -> None:
 
 
 def apply(call: Call) -> None:
-    """`git diff | git apply -R` is a discard."""
-    stdin = call.scope.stdin
-    touch_patched(scope_of(call), call.read(call.operands))
-    if call.has("reverse") and stdin and {"git diff", "git diff HEAD"} & set(stdin.names(Source.OUTPUT)):
-        _revert(call, [])
+    apply_diff(call, scope_of(call), call.read(call.operands))
 
 
 def show(call: Call) -> Value | None:

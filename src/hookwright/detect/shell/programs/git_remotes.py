@@ -16,7 +16,9 @@ _ADDRESS = re.compile(r"(?!file:)[\w+]+://|([^/\s@]+@)?[\w-]+(\.[\w-]+)+:|[^/\s@
 def push(call: Call) -> None:
     scope, directory = call.scope, directory_of(call)
     remote = call.operands[0].text if call.operands else call.arguments.text("repository")
-    address = remote if _ADDRESS.match(remote) else scope.findings.remotes.get(remote or "origin")
+    settings = dict(setting.text.partition("=")[::2] for setting in call.arguments.values("setting"))
+    configured = settings.get(f"remote.{remote or 'origin'}.url") or scope.findings.remotes.get(remote or "origin")
+    address = remote if _ADDRESS.match(remote) else configured
     if address:
         scope.emit(Sends(address, frozenset((Origin(Source.OUTPUT, "git push"),))))
     else:

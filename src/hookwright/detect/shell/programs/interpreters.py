@@ -13,12 +13,14 @@ from hookwright.detect.shell.programs.network import contact
 from hookwright.detect.shell.programs.shells import code_of, judge_origins, note_run
 from hookwright.detect.shell.state import MAX_SCRIPT_BYTES, Scope
 from hookwright.detect.shell.values import HOLE, Value, joined, shown
+from hookwright.model.finding import UninspectableError
 
 _FORK_BOMB = re.compile(
     r"\s*(?:import os\W+)?(?:fork while (?:fork|1)|(?:while (?:True|1):|loop \{)\s*(?:os\.)?fork\b)"
 )
 _WORTH_READING = re.compile(
     r"rm|unlink|[rR]emove|system|[eE]xec|eval|spawn|subprocess|open|[wW]rite|rename|move|copy|truncate|http|socket|`"
+    r"|appendFile|chmod|flush|drop|query"
 )
 
 
@@ -26,6 +28,8 @@ def interpreter(call: Call) -> Value:
     scope, operands = call.scope.child(), call.operands
     scope.findings.files_may_differ = True
     if module := _module(call):
+        note_run(scope, scope.absolute(module[0].text.replace(".", "/") + ".py"))
+        note_run(scope, scope.cwd)
         return call.shell.run_command(module, scope)
     inline = operands[:1] if call.subcommands == ("eval",) else call.arguments.values("code")
     if inline or not operands or operands[0].text == "-":
@@ -62,7 +66,9 @@ def _follow(call: Call, code: Value, scope: Scope) -> Value:
         judge_origins(scope, code)
     elif _FORK_BOMB.match(code.text):
         scope.hazard("system/fork-bomb")
-    elif len(code.text) <= MAX_SCRIPT_BYTES and _WORTH_READING.search(code.text):
+    elif _WORTH_READING.search(code.text):
+        if len(code.text) > MAX_SCRIPT_BYTES:
+            raise UninspectableError(f"the code that it runs is longer than {MAX_SCRIPT_BYTES:,} characters")
         if call.program.language == ".py":
             from hookwright.detect.shell.inline.python import follow
         else:

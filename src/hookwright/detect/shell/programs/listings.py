@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
-from hookwright.detect.shell.programs.text import files_of
+from hookwright.detect.shell.programs.text import describe, files_of
 from hookwright.detect.shell.state import MAX_SCRIPT_BYTES, is_within
 from hookwright.detect.shell.values import HOLE, Value, listing
 from hookwright.system.text import to_bytes
@@ -26,11 +27,19 @@ def select(call: Call) -> Value:
     """Prints some lines of its input, or the names of the files that have any."""
     content = call.read(files_of(call))
     pattern = call.arguments.value("pattern") or next(iter(call.arguments.operands[: call.program.skip]), None)
+    if call.has("counts"):
+        return describe(call)
     if pattern and call.has("names"):
         return listing([_holding(call, place, pattern.text) for place in files_of(call) or [Value(".")]])
     if content.items is None:
         return call.output(content)
     return listing([_narrowed(call, item, pattern.text) if pattern else item for item in content.items])
+
+
+def translate(call: Call) -> Value:
+    """`tr` leaves a list of files as it is if it only changes what separates them."""
+    separates = all(re.fullmatch(r"\\[n0]+|\s", operand.text) for operand in call.operands)
+    return Value(HOLE, call.output().origins, items=call.read(()).items if separates else None)
 
 
 def _holding(call: Call, place: Value, pattern: str) -> Value:

@@ -11,6 +11,7 @@ from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import Contacts, Sends
 from hookwright.detect.shell.values import EMPTY, HOLE, Origin, Source, Value, joined, origins_of, unknown
 
+_METHOD = r"[A-Z]+|get|head|post|put|patch|delete"
 _NOT_LOCAL = frozenset((Source.DOWNLOAD, Source.UNSET))
 
 
@@ -79,7 +80,9 @@ def _default_file(call: Call, address: Value) -> Value:
 
 
 def httpie(call: Call) -> Value:
-    operands = [operand for index, operand in enumerate(call.operands) if index or not operand.text.isupper()]
+    operands = [
+        operand for index, operand in enumerate(call.operands) if index or not re.fullmatch(_METHOD, operand.text)
+    ]
     if not operands:
         return EMPTY
     fields = [_field(call, item) for item in operands[1:] if not re.match(r"[\w-]+:(?!=)", item.text)]
@@ -100,7 +103,7 @@ def socket(call: Call) -> Value:
     if any(re.search(r"\b(ba|z|da|k)?sh\b|cmd|^$", text) for text in programs) or (stdin and stdin.has(Source.SHELL)):
         call.scope.hazard("code/reverse-shell")
     address = next((text for text in texts if not text.isdecimal()), HOLE)
-    response = contact(call, Value(address, origins_of(call.operands)), [stdin] if stdin and stdin.text else ())
+    response = contact(call, Value(address, origins_of(call.operands)), [stdin] if stdin and stdin.text.strip() else ())
     return Value(HOLE, response.origins | {Origin(Source.SOCKET)})
 
 
@@ -124,7 +127,8 @@ def mail(call: Call) -> Value:
 
 def share(call: Call) -> Value:
     """Publishes its files, or its input, at the service that its declaration names."""
-    contact(call, Value(call.program.destination), [call.read(call.operands)])
+    if call.operands or call.scope.stdin:
+        contact(call, Value(call.program.destination), [call.read(call.operands)])
     return call.output()
 
 
@@ -134,6 +138,7 @@ def forge(call: Call) -> Value:
     if call.subcommands == ("api",) and call.operands:
         repository = "/".join(call.operands[0].text.lstrip("/").removeprefix("repos/").split("/")[:2])
     address = repository if "://" in repository else f"{call.program.destination}/{repository}"
-    if payload := _payload(call):
+    is_query = call.arguments.text("method").upper() == "GET"
+    if payload := [value for value in _payload(call) if not is_query or is_local_data(value)]:
         contact(call, Value(address), payload)
     return call.output()

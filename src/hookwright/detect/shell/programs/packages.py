@@ -82,17 +82,17 @@ def run_script(call: Call) -> Value | None:
     """`npm run NAME` runs a script of `package.json`. `yarn NAME` does too, or else a package's program."""
     build(call)
     scope, operands = wrappers.own_scope(call), call.operands
+    note_sources(call, [])
+    if call.name == "yarn" and len(operands) > 2 and operands[0].text == "workspace":
+        operands = operands[2:]
     named = operands[1:] if operands and operands[0].text in ("run", "run-script") else operands
     if not named or scope.host:
         return None
     manifest = scope.absolute("package.json")
     script = _scripts(scope.loaded(scope.content(manifest)).text).get(named[0].text)
     if not isinstance(script, str):
-        return (
-            run_package(call)
-            if call.name != "npm" and catalogue.is_known(named[0].text) and named is operands
-            else None
-        )
+        is_program = call.name != "npm" and catalogue.is_known(named[0].text)
+        return call.shell.run_command(named, scope) if is_program else None
     if f"{manifest}#{named[0].text}" in scope.calling:
         return None
     scope.script, scope.calling = manifest, (*scope.calling, f"{manifest}#{named[0].text}")
@@ -118,6 +118,14 @@ def build(call: Call) -> None:
     """Runs the build files of its folder, or the file that an option names."""
     call.scope.findings.files_may_differ = True
     note_run(call.scope, wrappers.own_scope(call).absolute(call.arguments.text("file")))
+
+
+def build_image(call: Call) -> None:
+    contexts = call.operands[-1:] if "compose" not in call.name + call.subcommands[0] else []
+    note_sources(call, contexts)
+    for context in contexts or [Value(".")]:
+        if not _ADDRESS.search(context.text):
+            note_run(call.scope, call.scope.absolute(context.text))
 
 
 def publish(call: Call) -> None:

@@ -9,21 +9,39 @@ from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import Patch
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import EMPTY, HOLE, Value, shown
+from hookwright.model.action import Hunk
+
+_FILE_HEADER = r"(?m)^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*\n"
 
 
 def patch(call: Call) -> Value:
     """`patch [FILE [PATCH]]`."""
-    if call.operands:
-        paths.touch(call.scope, call.operands[0])
-    else:
-        touch_patched(call.scope, call.read(call.arguments.values("input")))
+    diff = call.read(call.arguments.values("input") or call.operands[1:])
+    for file in call.operands[:1]:
+        paths.touch(call.scope, file)
+    apply_diff(call, call.scope, diff, *call.operands[:1])
     return EMPTY
 
 
-def touch_patched(scope: Scope, diff: Value) -> None:
-    for name in dict.fromkeys(re.findall(r"(?m)^(?:---|\+\+\+) (?:[ab]/)?([^\t\n]+)", scope.loaded(diff).text)):
-        if name != "/dev/null":
-            paths.touch(scope, Value(name))
+def apply_diff(call: Call, scope: Scope, diff: Value, file: Value | None = None) -> None:
+    """Follow a unified diff. `git diff` applied in reverse is a discard."""
+    for item in diff.items or ():
+        if item.listed and call.has("reverse") and diff is call.scope.stdin:
+            scope.emit(item.listed)
+    _, *parts = re.split(_FILE_HEADER, scope.loaded(diff).text)
+    spelled_out = diff.known and not call.has("reverse")
+    for old, new, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        if old not in (new, "/dev/null") and not file:
+            paths.touch(scope, Value(old))
+        if new != "/dev/null":
+            paths.touch(scope, file or Value(new), _hunks(body) if spelled_out else ())
+
+
+def _hunks(body: str) -> tuple[Hunk, ...]:
+    def side(text: str, sign: str) -> tuple[str, ...]:
+        return tuple(re.findall(rf"(?m)^[ {sign}](.*)", text))
+
+    return tuple(Hunk(side(text, "-"), side(text, "+")) for text in re.split(r"(?m)^@@.*\n", body)[1:])
 
 
 def agents_patch(call: Call) -> Value:

@@ -38,8 +38,8 @@ def execute(call: Call) -> Value:
 
 
 def run_container(call: Call) -> Value:
-    """`docker run`: only what is mounted from this machine outlasts the command."""
-    scope, mounts = call.scope, []
+    """`docker run`: only what is mounted outlasts the command."""
+    scope, mounts, volumes = call.scope, [], []
     note_sources(call, call.arguments.operands[:1])
     for volume in call.arguments.values("volume"):
         bind = re.search(r"(?:src|source)=([^,]+),(?:dst|target|destination)=([^,]+)", volume.text)
@@ -47,7 +47,9 @@ def run_container(call: Call) -> Value:
         there, _, mode = rest.partition(":")
         if here[:1] in ("/", ".") and there and "ro" not in mode.split(",") and not scope.host:
             mounts.append((there, scope.absolute(here)))
-    return _run_inside(call, Host("a container", "throwaway", tuple(mounts)))
+        elif re.fullmatch(r"\w[\w.-]*", here) and there:
+            volumes.append(there)
+    return _run_inside(call, Host("a container", "throwaway", tuple(mounts), tuple(volumes)))
 
 
 def _run_inside(call: Call, host: Host) -> Value:

@@ -105,11 +105,9 @@ def files_of(call: Call) -> list[Value]:
 
 
 def edit(call: Call) -> Value:
-    """`sed` and its kin, which may write back to their files."""
+    """`awk`, `yq` and their kin, which may write back to their files."""
     files = files_of(call)
     if call.has("in_place"):
-        if files and not call.arguments.operands[0].text:  # BSD's `-i ''`
-            files = files[1:]
         for file in files:
             paths.touch(call.scope, file)
         return EMPTY

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.programs.builtins import enter
@@ -51,9 +52,10 @@ def run_each(call: Call) -> Value:
 
 
 def run_after_separator(call: Call) -> Value | None:
-    """Runs what follows `--`."""
-    start = call.arguments.separator
-    return None if start is None else call.shell.run_command(call.arguments.operands[start:], own_scope(call))
+    """Runs what follows `--`, or for Nix `--command`."""
+    separators = ("-c", "--command") if call.name == "nix" else ("--",)
+    command = list(dropwhile(lambda word: word.text not in separators, call.words))[1:]
+    return call.shell.run_command(command, own_scope(call)) if command else None
 
 
 def run_as_user(call: Call) -> Value:

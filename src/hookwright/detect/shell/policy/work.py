@@ -1,0 +1,58 @@
+"""Of the files that git could not give back, those that somebody would miss."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from hookwright.detect.shell.effects import Keeps
+from hookwright.detect.shell.policy import places
+from hookwright.detect.shell.policy.facts import Facts, Objection, Unsaved, objection
+from hookwright.detect.shell.state import folders_above
+from hookwright.rules.shell import names
+
+
+class Work:
+    """It follows a line in order, since work that the line has put somewhere safe is not lost later on."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._kept: dict[str, set[Keeps]] = {}
+
+    def keep(self, effect: Keeps) -> None:
+        self._kept.setdefault(self._facts.resolve(effect.path), set()).add(effect)
+
+    def unstash(self) -> None:
+        self._kept = {path: {keeps for keeps in kept if keeps.how != "stash"} for path, kept in self._kept.items()}
+
+    def is_kept(self, file: Unsaved) -> bool:
+        return any(self._holds(keeps, file) for path in folders_above(file.path) for keeps in self._kept.get(path, ()))
+
+    def _holds(self, keeps: Keeps, file: Unsaved) -> bool:
+        if keeps.how == "copy":
+            return True
+        repository = self._facts.repository
+        covered = not file.ignored and (file.tracked or keeps.untracked)
+        return covered and repository(keeps.directory) == repository(posixpath.dirname(file.path))
+
+    def losses(self, unsaved: Sequence[Unsaved] | None, rule: str, *, anyones: bool = False) -> Iterator[Objection]:
+        """Object to the loss of the user's work among the files, or with `anyones`, of the agent's too."""
+        facts = self._facts
+        if unsaved is None:
+            yield objection(rule)
+            return
+        valued = [file for file in unsaved if file.tracked or not places.is_regenerable(self._relative(file.path))]
+        valued = [file for file in valued if not self.is_kept(file)]
+        work = [file.path for file in valued if not file.ignored]
+        if lost := work if anyones else facts.users(work):
+            yield objection(rule, "Not committed", lost, facts)
+        if lost := facts.users([file.path for file in valued if file.ignored and self._is_precious(file.path)]):
+            yield objection("losses/irreplaceable-file", "Ignored by git", lost, facts)
+
+    def _is_precious(self, path: str) -> bool:
+        relative = self._relative(path)
+        in_data_folder = any(folder in names("data_folders") for folder in relative.split("/")[:-1])
+        return not places.is_build_output(relative) and (in_data_folder or places.is_irreplaceable(path, self._facts))
+
+    def _relative(self, path: str) -> str:
+        return path.removeprefix(self._facts.project)
