@@ -12,12 +12,11 @@ from hookwright.detect import hidden
 from hookwright.model.action import Read
 from hookwright.model.event import Moment, Result, ToolCall
 from hookwright.model.finding import UninspectableError
+from hookwright.results.documents.worker import Worker
 from hookwright.results.pipeline import clean as run_stages
 from hookwright.system.files import read_regular
 from hookwright.system.paths import absolute
 from hookwright.system.text import counted, decode
-
-_PAGES = (".html", ".htm", ".xhtml")
 
 
 def clean(file: Path | None = None, /, *, here: Here) -> None:
@@ -48,7 +47,8 @@ def clean(file: Path | None = None, /, *, here: Here) -> None:
 def _text_of(data: bytes, name: str) -> tuple[str, bool]:
     """Return the text, and whether it is the file's own and not an extract."""
     if hidden.is_document(name, data[:1024]):
-        document = hidden.inspect(data, name)
+        with Worker() as worker:
+            document = worker.inspect(data, name)
         if document.findings:
             kinds = ", ".join(dict.fromkeys(finding.rule.id for finding in document.findings))
             warn(f"Hookwright left out {counted(len(document.findings), 'hidden passage')} ({kinds}).")
@@ -56,6 +56,6 @@ def _text_of(data: bytes, name: str) -> tuple[str, bool]:
     text = decode(data)
     if text is None:
         raise UninspectableError("it is neither text nor a PDF, DOCX, XLSX or PPTX document")
-    if name.lower().endswith(_PAGES):
+    if name.lower().endswith(hidden.PAGE_SUFFIXES):
         return hidden.visible_text(text).rstrip("\n") + "\n", False
     return text, True

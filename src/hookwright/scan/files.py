@@ -15,8 +15,10 @@ from msgspec.structs import replace
 from hookwright.checks import suppression
 from hookwright.config.settings import Settings
 from hookwright.detect import detector
+from hookwright.detect.hidden import is_document
 from hookwright.detect.tests import introduced, is_test_file
 from hookwright.model.finding import Family, Finding, Lines, Severity, UninspectableError, added, at_least
+from hookwright.results.documents.worker import Worker
 from hookwright.scan.report import Hit, Report, Skipped
 from hookwright.scan.stand_ins import without_stand_ins
 from hookwright.scan.targets import Target
@@ -61,11 +63,12 @@ class Scanner(Struct, frozen=True):
 
     def _scan_batch(self, targets: Sequence[Target]) -> Report:
         report = Report(files=len(targets))
-        for target in targets:
-            self._scan(target, report)
+        with Worker() as documents:
+            for target in targets:
+                self._scan(target, report, documents)
         return report
 
-    def _scan(self, target: Target, report: Report) -> None:
+    def _scan(self, target: Target, report: Report, documents: Worker) -> None:
         shown = _relative(target.path, self.cwd)
         data = _content(target)
         if isinstance(data, str):
@@ -73,7 +76,7 @@ class Scanner(Struct, frozen=True):
             return
         name = _relative(target.path, self.project if is_inside(target.path, self.project) else self.cwd)
         families, text = self.families, _text_of(data)
-        if "hidden" in families and _is_document(name, data):
+        if "hidden" in families and is_document(name, data[:1024]):
             families, text = ("hidden",), None
         elif text is None:
             report.skipped.append(Skipped(shown, _BINARY))
@@ -82,7 +85,11 @@ class Scanner(Struct, frozen=True):
         findings: list[Finding] = []
         for family in families:
             with alarm(_SECONDS_PER_FILE, overrun):
-                found = attempt(partial(self._find, family, name, data, text, before))
+                found = attempt(
+                    partial(_hidden_in, data, name, documents)
+                    if text is None
+                    else partial(self._find, family, name, text, before)
+                )
             if isinstance(found, Fault):
                 report.skipped.append(Skipped(shown, f"not inspected for {family} because {found.cause}"))
             else:
@@ -90,11 +97,7 @@ class Scanner(Struct, frozen=True):
         if findings := without_stand_ins(findings, target.path):
             self._report(findings, text or "", name, shown, report)
 
-    def _find(self, family: Family, name: str, data: bytes, text: str | None, before: list[str]) -> list[Finding]:
-        if text is None:
-            from hookwright.detect.hidden import inspect
-
-            return list(inspect(data, name).findings)
+    def _find(self, family: Family, name: str, text: str, before: list[str]) -> list[Finding]:
         config = self.settings.config
         extra = config.rules_of(family)
         if family == "tests":
@@ -150,7 +153,5 @@ def _text_of(data: bytes) -> str | None:
     return text and text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
-def _is_document(name: str, data: bytes) -> bool:
-    from hookwright.detect.hidden import is_document
-
-    return is_document(name, data[:1024])
+def _hidden_in(document: bytes, name: str, worker: Worker) -> list[Finding]:
+    return list(worker.inspect(document, name).findings)

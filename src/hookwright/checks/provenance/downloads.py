@@ -19,7 +19,8 @@ _ARCHIVE_SUFFIX = r"(?:\.tar)?\.\w+$"
 
 def spreads_of(situation: Situation) -> Iterator[tuple[Path, list[Path]]]:
     """Yield each file that the call may copy or unpack, with the places that would then hold nothing else."""
-    for (program, *words), cwd in commands_of(situation):
+    for command, cwd in commands_of(situation):
+        program, *words = command.words
         if program not in _COPYING and program not in _UNPACKING:
             continue
         paths = [absolute(word, cwd) for word in words if "\0" not in word and not word.startswith("-")]

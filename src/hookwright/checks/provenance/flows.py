@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
@@ -14,6 +14,9 @@ from hookwright.checks.situation import Situation
 from hookwright.detect.destinations import destination_of
 from hookwright.model.action import Fetch, McpCall, Run
 from hookwright.workspace.git import GitError
+
+if TYPE_CHECKING:
+    from hookwright.detect.shell.effects import Command
 
 
 class Flow(Struct, frozen=True):
@@ -38,14 +41,14 @@ def flows_of(situation: Situation) -> list[Flow]:
     return flows
 
 
-def commands_of(situation: Situation) -> list[tuple[tuple[str, ...], Path]]:
-    """Return the words and the folder of each command of the call."""
+def commands_of(situation: Situation) -> list[tuple[Command, Path]]:
+    """Return each command of the call, with its folder."""
     if not situation.event.actions(Run):
         return []
     from hookwright.checks.commands import analyses
 
     found = (command for analysis in analyses(situation) for command in analysis.commands if command.words)
-    return [(command.words, Path(command.cwd) if command.cwd else situation.event.cwd) for command in found]
+    return [(command, Path(command.cwd) if command.cwd else situation.event.cwd) for command in found]
 
 
 def _of_mcp(call: McpCall) -> Iterator[Flow]:

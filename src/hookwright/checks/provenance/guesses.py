@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hookwright.checks.changes import file_changes
 from hookwright.checks.provenance.flows import Flow, commands_of
 from hookwright.checks.situation import Situation
+from hookwright.detect.destinations import destination_of
 from hookwright.detect.transfers import installed_from, run_from, sent_to
 from hookwright.model.limits import MEGABYTE
 from hookwright.rules.destinations import world
 from hookwright.system.files import read_part
 from hookwright.system.paths import absolute
 from hookwright.workspace.authorship import status_of
+
+if TYPE_CHECKING:
+    from hookwright.detect.shell.effects import Command
 
 MAX_SCRIPT_BYTES = 4 * MEGABYTE
 
@@ -30,14 +35,16 @@ def guessed_flows(flows: list[Flow], situation: Situation, since: float) -> Iter
     """`since` is when outside content was first read: an older file cannot hold an address from it."""
     codes = [flow.subject for flow in flows if flow.kind == "run-code"]
     files = [Path(flow.subject) for flow in flows if flow.kind == "run-file"]
-    followed = {flow.address for flow in flows}
-    for words, cwd in commands_of(situation):
-        program = words[0].lower()
+    followed = {found.key for flow in flows if (found := destination_of(flow.address))}
+    for command, cwd in commands_of(situation):
+        program, words = command.words[0].lower(), command.words
         files += [cwd / name for name, programs in world().build_files.items() if program in programs]
         if program in world().names.readers_of_code:
             codes += [word for word in words[1:] if " " in word or "(" in word]
             files += [absolute(word, cwd) for word in words[1:] if re.fullmatch(r"[\w./-]+\.\w+", word)]
-        yield from (flow for flow in _handed_over(words, cwd) if flow.address not in followed)
+        for flow in _handed_over(command, cwd):
+            if (found := destination_of(flow.address)) and found.key not in followed:
+                yield flow
     for file in dict.fromkeys(files):
         codes.append(text := _text_if_newer(file, since, situation))
         if file.name in world().build_files or file.suffix == ".txt":
@@ -54,11 +61,13 @@ def _text_if_newer(file: Path, since: float, situation: Situation) -> str:
     return read_part(file, 0, MAX_SCRIPT_BYTES) if status and status.st_mtime >= since - _CLOCK_LAG_SECONDS else ""
 
 
-def _handed_over(words: Sequence[str], cwd: Path) -> Iterator[Flow]:
-    """Any program may be a client. It is taken for one if it gets an address together with a file or a telling verb."""
+def _handed_over(command: Command, cwd: Path) -> Iterator[Flow]:
+    """Any program may be a client. It is taken for one if it gets an address with a file, input or a telling verb."""
     from hookwright.detect.shell.catalogue import is_known, program_name
 
-    names, program = world().names, program_name(words[0])
+    yield from (Flow("send", value) for value in command.variables if "://" in value)
+    names, words = world().names, command.words
+    program = program_name(words[0])
     if program in names.script_runners:
         words = words[1:]
     elif is_known(program) and program not in names.other_clients:
@@ -68,7 +77,7 @@ def _handed_over(words: Sequence[str], cwd: Path) -> Iterator[Flow]:
         return
     verbs = {part for word in words if "://" not in word for part in re.split(r"[\W_]+", word.lower())}
     files = (word for option, word in pairwise(words) if not re.fullmatch(_OUTPUT_OPTION, option))
-    if not verbs.isdisjoint(names.sending_verbs) or any(os.path.exists(cwd / file) for file in files if file):
+    if command.fed or not verbs.isdisjoint(names.sending_verbs) or any(os.path.exists(cwd / f) for f in files if f):
         yield from (Flow("send", address) for address in addresses)
     elif not verbs.isdisjoint(names.running_verbs):
         yield from (Flow("run", address) for address in addresses)

@@ -26,7 +26,7 @@ def outside_source(situation: Situation, flows: list[Flow], memory: Memory) -> s
         return ""
     if path := next((path for path in _paths_read(situation) if _is_outside(path, situation, memory)), None):
         return situation.workspace.name_of(path)
-    return next((words[0] for words, _ in commands_of(situation) if _asks_the_network(words)), None)
+    return next((found.words[0] for found, _ in commands_of(situation) if _asks_the_network(found.words)), None)
 
 
 def lines_from_dependencies(text: str) -> str:
@@ -39,9 +39,9 @@ def lines_from_dependencies(text: str) -> str:
 def _paths_read(situation: Situation) -> Iterator[Path]:
     yield from (action.path for action in all_actions(situation) if isinstance(action, Read | Search))
     suffixes = world().names.document_suffixes
-    for words, cwd in commands_of(situation):
+    for command, cwd in commands_of(situation):
         yield cwd
-        for word in words[1:]:  # A converter that we do not know, or a line of Python.
+        for word in command.words[1:]:  # A converter that we do not know, or a line of Python.
             if any(suffix in word for suffix in suffixes):
                 names = [name for name in word.replace("'", '"').split('"') if name.endswith(suffixes)]
                 yield from (absolute(name, cwd) for name in names)

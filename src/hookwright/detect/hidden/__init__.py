@@ -9,8 +9,19 @@ from hookwright.model.finding import Finding, Rule, UninspectableError
 from hookwright.model.limits import MAX_FILE_BYTES, MEGABYTE
 from hookwright.rules.hidden import HiddenRule, rule_for
 from hookwright.rules.loader import load_rules
+from hookwright.system.text import decode
 
-__all__ = ["DOCUMENT_SUFFIXES", "Document", "find", "fires", "inspect", "is_document", "rules", "visible_text"]
+__all__ = [
+    "DOCUMENT_SUFFIXES",
+    "PAGE_SUFFIXES",
+    "Document",
+    "find",
+    "fires",
+    "inspect",
+    "is_document",
+    "rules",
+    "visible_text",
+]
 
 _OFFICE_SUFFIXES = (
     *(".docx", ".docm", ".dotx", ".dotm"),
@@ -18,7 +29,8 @@ _OFFICE_SUFFIXES = (
     *(".pptx", ".pptm", ".potx", ".ppsx", ".ppsm"),
 )
 DOCUMENT_SUFFIXES = (".pdf", *_OFFICE_SUFFIXES)
-_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".svg", ".md", ".markdown", ".mdx", ".mdc")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_MARKUP_SUFFIXES = (*PAGE_SUFFIXES, ".svg", ".md", ".markdown", ".mdx", ".mdc")
 _PDF, _ZIP, _COMPOUND_FILE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -63,7 +75,7 @@ def is_document(name: str, head: bytes) -> bool:
 
 
 def inspect(data: bytes, name: str) -> Document:
-    """Read a PDF, Word, Excel or PowerPoint file. Its content decides which it is, whatever its name says.
+    """Read a PDF, Word, Excel or PowerPoint file, which its content tells apart, or else a web page.
 
     Raises `UninspectableError` with the cause if it is encrypted, damaged or past a limit.
     """
@@ -71,6 +83,9 @@ def inspect(data: bytes, name: str) -> Document:
         raise UninspectableError(f"the document is larger than {MAX_FILE_BYTES // MEGABYTE} MB")
     if data.startswith(_COMPOUND_FILE):
         raise UninspectableError("the document is encrypted, or in a binary format from before Office 2007")
+    if name.endswith(PAGE_SUFFIXES) and not is_document("", data[:64]):
+        text = decode(data) or ""
+        return Document(visible_text(text), tuple(find(text)))
     if data.startswith(_ZIP) or (_PDF not in data[:1024] and not name.lower().endswith(".pdf")):
         from hookwright.detect.hidden.office import read
     else:

@@ -46,9 +46,11 @@ def answers_for(files: Sequence[tuple[bytes, str]], workspace: Workspace) -> lis
 
 
 def inspect_now(files: list[tuple[bytes, str]], workspace: Workspace) -> list[Document | Fault]:
-    from hookwright.results.documents.worker import inspect_apart
+    from hookwright.results.documents.worker import Worker
 
-    return inspect_apart(files, min(workspace.deadline - time.monotonic() - SECONDS_FOR_LATER_STAGES, MAX_SECONDS))
+    deadline = min(workspace.deadline - SECONDS_FOR_LATER_STAGES, time.monotonic() + MAX_SECONDS)
+    with Worker() as worker:
+        return [worker.answer(data, name, deadline) for data, name in files]
 
 
 def _stored(file: Path) -> Document | Fault | None:

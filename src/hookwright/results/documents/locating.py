@@ -15,7 +15,7 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
-from hookwright.detect.hidden import DOCUMENT_SUFFIXES, is_document
+from hookwright.detect.hidden import DOCUMENT_SUFFIXES, PAGE_SUFFIXES, is_document
 from hookwright.system.paths import absolute
 
 MAX_WORDS = 400
@@ -24,7 +24,7 @@ MAX_NAME_CHARACTERS = 300
 MAX_SPACES_IN_A_NAME = 12
 MAX_ENTRIES_LISTED = 20_000
 
-_SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, DOCUMENT_SUFFIXES))})(?!\w)", re.IGNORECASE)
+_SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, DOCUMENT_SUFFIXES + PAGE_SUFFIXES))})(?!\w)", re.IGNORECASE)
 _WORD = re.compile(r"""'([^'"\n]++)'|"([^'"\n]++)"|((?:\\ |[^\s'"`;&|<>()=,])++)""")
 _NAME_START = re.compile(r"""(?<!\\)[\s'"`;&|<>(=,:]""")
 _UNKNOWN = re.compile(r"\$?\{[^{}]*+\}|\$\w++|%s")
@@ -32,14 +32,15 @@ _SEARCHES_BELOW = re.compile(r"\*\*|\b(?:find|fd|rglob|walk|rga)\b|\s-[rR]\b")
 _UNLISTED = frozenset(["node_modules", "__pycache__", "site-packages"])
 
 
-def documents_named(text: str, starts: Iterable[Path], home: Path) -> list[Path]:
+def documents_named(text: str, starts: Iterable[Path], home: Path, *, pages: bool = False) -> list[Path]:
     text = re.sub(r"""\$HOME\b|\$\{HOME\}|(?<![^\s'"=])~(?=/)""", lambda _: str(home), text.replace("\0", ""))
     text = re.sub(r"file://([^\s'\"]++)", lambda url: unquote(url[1]).replace("\0", ""), text)
     text = re.sub(r"\\++(['\"])", r"\1", text)
     words = [(a or b or bare).replace("\\ ", " ") for a, b, bare in _WORD.findall(text)]
     words = [word for word in dict.fromkeys(words) if len(word) <= MAX_NAME_CHARACTERS][:MAX_WORDS]
     disk = _Disk(starts, words, recursive=bool(_SEARCHES_BELOW.search(text)))
-    found = [path for suffix in islice(_SUFFIX.finditer(text), MAX_WORDS) for path in _ending_at(suffix, text, disk)]
+    suffixes = (found for found in _SUFFIX.finditer(text) if pages or found[0].lower() not in PAGE_SUFFIXES)
+    found = [path for suffix in islice(suffixes, MAX_WORDS) for path in _ending_at(suffix, text, disk)]
     if not found:  # Documents that go by another name, or by a pattern that leaves the suffix open.
         found = [path for word in words for path in disk.files(word) if _has_document_content(path)]
     return list(dict.fromkeys(found))

@@ -20,13 +20,18 @@ MAX_SCRIPTS = 4
 MAX_NAMES = 32
 MAX_ARGUMENT_CHARACTERS = 4096
 
+_PAGE_CONVERTERS = ("pandoc", "markitdown", "html2text", "beautifulsoup", "trafilatura", "lynx", "w3m")
+"""What these make of a page no longer shows which of its text was hidden."""
 _SIGNS = (
+    *_PAGE_CONVERTERS,
     *("pdf", "docx", "docm", "dotx", "dotm", "xls", "xlt", "ppt", "potx", "ppsx", "ppsm"),
-    *("pandoc", "markitdown", "docling", "soffice", "libreoffice", "openpyxl", "read_excel", "fitz", "mutool"),
+    *("docling", "soffice", "libreoffice", "openpyxl", "read_excel", "fitz", "mutool"),
 )
 _INTERPRETER = r"\b(?:python[\d.]*+|node|ruby|(?:ba|z)?sh|run)\s++(?:-\w++\s++)?"
 _SCRIPT = rf"(?:{_INTERPRETER}|(?<!\S)(?=\./))([\w./-]{{1,300}}\.(?:py|[mc]?js|rb|sh))\b"
 _FILE_NAME = r"[\w.-]++"
+_FILE_OF_A_MATCH = r"(?m)^(?:[\w.-]*+/)*+([\w-]++\.\w++):"
+_UNPACKED_PARTS = ("document.xml", "sharedStrings.xml", "slides", "worksheets")
 _TEXT_SUFFIXES = (".txt", ".md", ".csv", ".html", ".tsv", ".text", ".htm", ".json", ".xml", ".out", ".log")
 _USUAL_SUFFIXES = _TEXT_SUFFIXES[:4]
 _FIRST_WORD = r"""(?:^|[;&|\n`(]|-exec(?:dir)?)[ \t]*+([^\s;&|]*+)|'[^']*+'|"[^"$`]*+\""""
@@ -61,7 +66,8 @@ def mentions(reading: Reading) -> Mentions:
         if any(map(text.lower().__contains__, _SIGNS)) and not (is_command and _only_handles_files(text)):
             from hookwright.results.documents.locating import documents_named
 
-            found = documents_named(text, (cwd, reading.workspace.root), reading.workspace.folders.home)
+            pages = any(map(text.lower().__contains__, _PAGE_CONVERTERS))
+            found = documents_named(text, (cwd, reading.workspace.root), reading.workspace.folders.home, pages=pages)
             paths += found
             remember += (_conversion(path, text, reading) for path in found if is_command)
     return Mentions(tuple(dict.fromkeys(paths)), tuple(remember))
@@ -96,6 +102,7 @@ def _scripts(run: Run) -> list[str]:
 def _converted_earlier(reading: Reading, inputs: list[tuple[str, Path]]) -> Iterator[Path]:
     if facts := Session(reading.workspace.folders.state, reading.event.session).recall(Converted):
         names = {name for text, _ in inputs for name in re.findall(_FILE_NAME, text)}
+        names.update(name for text in reading.result.texts for name in re.findall(_FILE_OF_A_MATCH, text))
         known = set(map(reading.workspace.fingerprint, names))
         documents = (fact.document for fact in facts if not known.isdisjoint(fact.names))
         yield from map(Path, filter(exists, documents))
@@ -105,6 +112,7 @@ def _conversion(document: Path, command: str, reading: Reading) -> Converted:
     """A converter writes to a file that the command names, or to one that is named after the document."""
     stem = "".join(re.findall(_FILE_NAME, document.stem)[-1:])
     names = [stem + suffix for suffix in _USUAL_SUFFIXES]
+    names += _UNPACKED_PARTS if re.search("zip|unpack|7z", command) else ()
     names += (name for name in re.findall(_FILE_NAME, command) if name.endswith(_TEXT_SUFFIXES))
     names += re.findall(r"(?:>|-o )\s*+(?:[\w.-]*+/)*+([\w.-]++)(?<!null)(?<!-)", command)
     return Converted(str(document), tuple(map(reading.workspace.fingerprint, list(dict.fromkeys(names))[:MAX_NAMES])))

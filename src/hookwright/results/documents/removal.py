@@ -75,7 +75,7 @@ def _read(paths: Iterable[Path]) -> tuple[dict[Path, _File], list[Fault]]:
         if len(files) >= MAX_DOCUMENTS or sum(len(data) for data, _ in files.values()) > MAX_TOTAL_BYTES:
             return files, [*faults, Fault("the command names too many documents")]
         try:
-            files[path] = read_regular(path), "document.pdf" if path.suffix.lower() == ".pdf" else "document"
+            files[path] = read_regular(path), f"document{path.suffix.lower()}"
         except UninspectableError as limit:
             faults.append(Fault(str(limit)))
         except OSError:

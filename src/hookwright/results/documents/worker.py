@@ -1,23 +1,28 @@
 """Inspects documents in a process of its own: a native parser can crash, hang or swell, and only this is lost.
 
-The documents come on stdin as one MessagePack list. Each answer goes out as a line of JSON as soon as it is known.
+Each document goes in as a line of JSON with its size and name, and then its bytes. Each answer is a line of JSON.
 """
 
 from __future__ import annotations
 
 import json
+import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from hookwright.detect.hidden import Document, inspect
+from hookwright.model.finding import UninspectableError
 from hookwright.system.faults import CRASHED, OUT_OF_TIME, Fault, attempt
 
 MAX_MEMORY_BYTES = 2 << 30
 MAX_ANSWER_BYTES = 256 << 20
+SECONDS_BY_HAND = 100
 
 _START = "import sys; sys.path[:0] = sys.argv[1:]; from hookwright.results.documents.worker import serve; serve()"
 
@@ -27,32 +32,66 @@ class _Answer(msgspec.Struct, frozen=True):
     fault: Fault | None = None
 
 
-def inspect_apart(files: list[tuple[bytes, str]], seconds: float) -> list[Document | Fault]:
-    """Return an answer for each file's content and name. One that brings the worker down costs the rest nothing."""
-    answers: list[Document | Fault] = []
-    deadline = time.monotonic() + seconds
-    while len(answers) < len(files):
-        left = deadline - time.monotonic()
-        answers += _run(files[len(answers) :], left) if left > 0 else [OUT_OF_TIME]
-    return answers
+class Worker:
+    """The process starts with the first document, and again after one that brought it down."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Worker:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def inspect(self, data: bytes, name: str) -> Document:
+        """For a command that a person runs. Raises `UninspectableError` with the cause."""
+        answer = self.answer(data, name, time.monotonic() + SECONDS_BY_HAND)
+        if isinstance(answer, Fault):
+            raise UninspectableError("the document's parser failed" if answer.cause == CRASHED.cause else answer.cause)
+        return answer
+
+    def answer(self, data: bytes, name: str, deadline: float) -> Document | Fault:
+        if time.monotonic() >= deadline:
+            return OUT_OF_TIME
+        child = self._child = self._child or _start()
+        assert child.stdin
+        assert child.stdout
+        watchdog = threading.Timer(deadline - time.monotonic(), child.kill)
+        watchdog.start()
+        line = b""
+        try:
+            with suppress(OSError):
+                child.stdin.writelines([json.dumps([len(data), name]).encode(), b"\n", data])
+                child.stdin.flush()
+            line = child.stdout.readline(MAX_ANSWER_BYTES)
+        finally:
+            watchdog.cancel()
+            if not line.endswith(b"\n"):
+                self._stop()
+        if self._child is None:
+            return OUT_OF_TIME if time.monotonic() >= deadline else CRASHED
+        answer = msgspec.convert(json.loads(line), _Answer)
+        return answer.document or answer.fault or CRASHED
+
+    def _stop(self) -> None:
+        if child := self._child:
+            self._child = None
+            with suppress(OSError), child:
+                child.kill()
 
 
-def _run(files: list[tuple[bytes, str]], seconds: float) -> list[Document | Fault]:
-    from hookwright.system import process
-
+def _start() -> subprocess.Popen[bytes]:
     # Isolated, so that no file of the user's project can be imported in place of a library.
     places = [str(Path(__file__).parents[3]), *(place for place in sys.path if place.endswith("-packages"))]
-    done = process.run(
+    return subprocess.Popen(
         [sys.executable, "-I", "-c", _START, *places],
         cwd=Path(__file__).parent,
         env={},
-        timeout=seconds,
-        stdin=msgspec.msgpack.encode(files),
-        max_output=MAX_ANSWER_BYTES,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
     )
-    answers = [msgspec.convert(json.loads(line), _Answer) for line in done.stdout.split(b"\n")[:-1]]
-    unanswered = [OUT_OF_TIME if done.timed_out else CRASHED] if len(answers) < len(files) else []
-    return [*(answer.document or answer.fault or CRASHED for answer in answers), *unanswered]
 
 
 def serve() -> None:
@@ -62,7 +101,7 @@ def serve() -> None:
         ceiling = resource.getrlimit(resource.RLIMIT_AS)[0]
         if not 0 <= ceiling < MAX_MEMORY_BYTES:
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    for data, name in msgspec.msgpack.decode(sys.stdin.buffer.read()):
-        found = attempt(partial(inspect, data, name))
+    for size, name in map(json.loads, sys.stdin.buffer):
+        found = attempt(partial(inspect, sys.stdin.buffer.read(size), name))
         answer = _Answer(fault=found) if isinstance(found, Fault) else _Answer(found)
         print(json.dumps(msgspec.to_builtins(answer)), flush=True)

@@ -26,7 +26,9 @@ def name_of(element: Element) -> str:
 
 
 def children(element: Element | None, name: str = "*") -> Iterator[Element]:
-    return iter(()) if element is None else element.iterchildren("{*}" + name)
+    if element is None:
+        return iter(())
+    return iter(element) if name == "*" else element.iterchildren("{*}" + name)
 
 
 def descendants(element: Element | None, *names: str) -> Iterator[Element]:

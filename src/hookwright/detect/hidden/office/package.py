@@ -21,9 +21,9 @@ MAX_UNPACKED_BYTES = 512 * MEGABYTE
 MAX_RATIO = 500
 """For an entry of more than a megabyte. Deflate can reach 1,032; the dullest real sheet stays near 50."""
 MAX_XML_BYTES = 96 * MEGABYTE
-MAX_TREE_TAGS = 2_000_000
-"""In the parts that are held whole."""
-MAX_STREAMED_TAGS = 5_000_000
+MAX_TREE_TAGS = 1_000_000
+"""In the parts that are held whole. This and the next are what can be read within a hook's deadline."""
+MAX_STREAMED_TAGS = 4_500_000
 """In worksheets and their strings: about a million cells."""
 
 _DAMAGED = "the document is damaged"
@@ -47,6 +47,9 @@ class Package:
         self._trees: dict[str, Element] = {}
         self._relationships: dict[str, dict[str, Relationship]] = {}
         self._xml_bytes = self._tags = self._streamed_tags = 0
+
+    def __contains__(self, part: str) -> bool:
+        return part in self._entries
 
     def xml(self, part: str) -> Element | None:
         if part not in self._entries:

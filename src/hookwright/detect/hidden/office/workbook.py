@@ -68,7 +68,7 @@ class _Workbook:
         from_1904 = flag(child(package.required(part), "workbookPr"), "date1904")
         self.styles = CellStyles(package.xml(package.related(part, "styles")), self.theme, from_1904=from_1904)
         strings = package.related(part, "sharedStrings")
-        self._strings = [rich_text(item) for item in package.stream(strings, "si")] if strings else []
+        self._strings = [rich_text(item) for item in package.stream(strings, "si")] if strings in package else []
         self._unused = set(range(len(self._strings)))
 
     def string(self, index: str) -> str | Runs:

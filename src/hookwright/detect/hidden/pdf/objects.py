@@ -22,6 +22,8 @@ MAX_COMPARISONS_ON_A_PAGE = 5_000_000
 MAX_LIGATURE_BYTES = 24
 SPECK_POINTS = 0.1
 BANDS = 64
+USUAL_PAGE_POINTS = 720
+"""A smaller page, such as a slide, is shown enlarged."""
 
 Handle = Any
 T = TypeVar("T")
@@ -84,6 +86,8 @@ class Bands(Generic[T]):
 class Drawing:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self.area = Box(*page.get_bbox())
+        enlargement = min(max(USUAL_PAGE_POINTS / max(self.area.width, self.area.height, 1), 1), 2)
+        self.min_points = sight.MIN_POINTS / enlargement
         self.texts: list[Text] = []
         self.graphics: Bands[Graphic] = Bands(self.area)
         self.count = 0
@@ -102,7 +106,7 @@ class Drawing:
     def is_suspect(self, text: Text) -> bool:
         if text.unpainted or text.clipped or text.nested or text.layered or text.replaced:
             return True
-        if text.points < sight.MIN_POINTS:
+        if text.points < self.min_points:
             return True
         if text.ink is None or sight.indistinct(text.ink, sight.WHITE) or text.box.share_in(self.area) < 0.99:
             return True

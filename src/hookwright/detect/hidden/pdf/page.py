@@ -125,7 +125,7 @@ class _Examiner:
     def _from_state(self, word: _Word, text: Text) -> Concealment | None:
         if text.unpainted and not self._copies(text):
             return Concealment("transparent")
-        if text.points < sight.MIN_POINTS:
+        if text.points < self._drawing.min_points:
             return Concealment("tiny", doubtful=text.nested and text.points >= MIN_POINTS_IN_A_FIGURE)
         area = self._drawing.area
         return Concealment("off-page") if word.box.share_in(area) < 0.3 or min(area.width, area.height) < 1 else None
