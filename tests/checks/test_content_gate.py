@@ -86,10 +86,17 @@ def test_a_comment_needs_a_reason_and_the_users_yes(sandbox):
 
 def test_a_comment_that_the_user_wrote_holds(sandbox):
     comment = "  # hookwright: " + "ignore[CWE-502] our own cache"
-    sandbox.write({"a.py": f"import pickle\n\ndef load(data):\n    return data{comment}\n"})
-    answer = sandbox.before("Write", file_path="a.py", content=UNSAFE.format(comment))
-    assert answer.decision is None
-    assert "CWE-502" in answer.notice
+    sandbox.write({"a.py": UNSAFE.format(comment)})
+    assert sandbox.before("Write", file_path="a.py", content="import os\n" + UNSAFE.format(comment)).silent
+
+
+def test_a_comment_that_the_agent_moves_to_a_new_finding_is_put_to_the_user(sandbox):
+    comment = "  # hookwright: " + "ignore[CWE-502] our own cache"
+    sandbox.write({"a.py": UNSAFE.format(comment)})
+    moved = UNSAFE.format("") + f"pickle.loads(upload){comment}\n"
+    answer = sandbox.before("Write", file_path="a.py", content=moved)
+    assert answer.decision == "ask"
+    assert "CWE-502" in answer.reason
 
 
 def test_special_files_do_not_hang_the_gate(sandbox):

@@ -49,7 +49,8 @@ def _judge_file(change: FileChange, situation: Situation) -> Verdict:
     code = _added("code", change, name, situation)
     if code and _is_throwaway(change.path, name, situation):
         code = [replace(finding, advisory=True) for finding in code]
-    return combine([_verdict(secrets + code, change.after, name, situation), _judge_comments(change, name, situation)])
+    found = secrets + code
+    return combine([_verdict(found, change.after, name, situation), _judge_comments(change, name, found, situation)])
 
 
 def _is_throwaway(path: Path, name: str, situation: Situation) -> bool:
@@ -58,11 +59,15 @@ def _is_throwaway(path: Path, name: str, situation: Situation) -> bool:
     return is_test_file(name) or situation.workspace.is_temporary(path)
 
 
-def _judge_comments(change: FileChange, name: str, situation: Situation) -> Verdict:
-    """Only the user may wave a finding through, so a suppression comment that the agent adds is put to them."""
-    new = suppression.inline_comments(change.after)
-    if not new or not (new := new - suppression.inline_comments(change.before or "")):
+def _judge_comments(change: FileChange, name: str, found: list[Finding], situation: Situation) -> Verdict:
+    """Only the user may wave a finding through, so a comment that the agent adds or reuses is put to them."""
+    comments = suppression.inline_comments(change.after)
+    if not comments:
         return SILENCE
+    if not (new := comments - suppression.inline_comments(change.before or "")):
+        covered = suppression.sort_out(found, change.after, name, situation.settings).commented
+        labels = ", ".join(dict.fromkeys(finding.rule.label for finding in covered if not finding.advisory))
+        return _ask(f"The agent adds code to {shown(name)} where a comment suppresses {labels}.") if labels else SILENCE
     from hookwright.detect.syntax import language_of
 
     # In prose, a comment that silences nothing is somebody writing about the feature.
@@ -70,10 +75,11 @@ def _judge_comments(change: FileChange, name: str, situation: Situation) -> Verd
         _find(family, change.after, name, situation) for family in ("secrets", "code")
     ):
         return SILENCE
-    reason = (
-        f"The agent adds a comment to {shown(name)} that suppresses {shown(', '.join(new))}. "
-        "Only the user may accept a finding; otherwise mend the code."
-    )
+    return _ask(f"The agent adds a comment to {shown(name)} that suppresses {shown(', '.join(new))}.")
+
+
+def _ask(what: str) -> Verdict:
+    reason = f"{what} Only the user may accept a finding; otherwise mend the code."
     return Verdict(decision=Decision.ASK, reasons=(reason,), rules=("inline-suppression",), evidence=Evidence.FINDING)
 
 

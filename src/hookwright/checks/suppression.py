@@ -56,7 +56,7 @@ def sort_out(findings: list[Finding], text: str, name: str, settings: Settings) 
     outcome = Sorted([], [], [])
     config = settings.config
     excluded = bool(findings and name) and matches_globs(name, config.exclude)
-    lines = Lines(text) if findings and name and _INLINE_KEYWORD in text else None
+    comments = _Comments(text) if findings and name and _INLINE_KEYWORD in text else None
     for finding in findings:
         rule = finding.rule
         of_content = rule.family in CONTENT_FAMILIES
@@ -65,7 +65,7 @@ def sort_out(findings: list[Finding], text: str, name: str, settings: Settings) 
                 outcome.suppressed.append(finding)
         elif is_ignored(rule, settings) or (of_content and excluded):
             outcome.suppressed.append(finding)
-        elif of_content and lines and _has_comment(finding, lines):
+        elif of_content and comments and comments.cover(finding):
             outcome.commented.append(finding)
         else:
             outcome.reported.append(finding)
@@ -78,12 +78,19 @@ def inline_comments(text: str) -> Counter[str]:
     return Counter(entry.strip().lower() for entries in found for entry in entries.split(","))
 
 
-def _has_comment(finding: Finding, lines: Lines) -> bool:
-    """A comment counts on the finding's first or last line, or on a line of its own just above."""
-    first, last = lines.position(finding.start)[0], lines.position(max(finding.end - 1, finding.start))[0]
-    above = lines.lines[first - 2] if first > 1 else ""
-    nearby = [lines.lines[first - 1], lines.lines[last - 1], above if re.match(_INLINE, above.lstrip(' \t"{')) else ""]
-    return any(names_rule(entry, finding.rule) for line in nearby for entry in inline_comments(line))
+class _Comments:
+    def __init__(self, text: str) -> None:
+        self._lines = Lines(text)
+        self._entries = {
+            number: inline_comments(line) for number, line in enumerate(self._lines.lines, 1) if _INLINE_KEYWORD in line
+        }
+        self._alone = {n for n in self._entries if re.match(_INLINE, self._lines.lines[n - 1].lstrip(' \t"{'))}
+
+    def cover(self, finding: Finding) -> bool:
+        """A comment counts on the finding's first or last line, or on a line of its own just above."""
+        first, last = (self._lines.position(at)[0] for at in (finding.start, max(finding.end - 1, finding.start)))
+        nearby = {first, last} | ({first - 1} & self._alone)
+        return any(names_rule(entry, finding.rule) for number in nearby for entry in self._entries.get(number, ()))
 
 
 def announcement(labels: Iterable[str]) -> tuple[str, ...]:

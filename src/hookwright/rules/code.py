@@ -57,6 +57,7 @@ class Sink(Struct, frozen=True, forbid_unknown_fields=True):
     lesser: tuple[Condition, ...] = ()
     file_has: tuple[str, ...] = ()
     file_lacks: tuple[str, ...] = ()
+    function_lacks: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not any(self.names(use) for use in USES):
@@ -98,6 +99,8 @@ class Sanitiser(Struct, frozen=True, forbid_unknown_fields=True):
     names: tuple[str, ...]
     cwe: tuple[int | str, ...]
     when: tuple[Condition, ...] = ()
+    read: bool = False
+    """The names are those of attributes or items, not of functions."""
 
 
 class Guard(Struct, frozen=True, forbid_unknown_fields=True):
@@ -105,12 +108,15 @@ class Guard(Struct, frozen=True, forbid_unknown_fields=True):
 
     names: tuple[str, ...]
     subject: Selector = (0,)
-    cwe: tuple[int, ...] = ()
+    cwe: tuple[int | str, ...] = ()
     pattern: Selector = ()
     """The regular expression that the subject is tested with. It must admit only plain characters."""
     anchored: bool = False
     """The function itself matches the whole subject."""
     when: tuple[Condition, ...] = ()
+    unless: tuple[Condition, ...] = ()
+    inverted: bool = False
+    """It passes by being false."""
     raises: bool = False
     """It passes by returning at all."""
 
@@ -119,7 +125,14 @@ class Marker(Struct, frozen=True, forbid_unknown_fields=True):
     """A piece of text that bears on some weaknesses."""
 
     pattern: str
-    cwe: tuple[int, ...]
+    cwe: tuple[int | str, ...]
+
+
+class Combination(Struct, frozen=True, forbid_unknown_fields=True):
+    """Marks, which guards give in place of a weakness, and which prove something only together."""
+
+    marks: frozenset[str]
+    cwe: int
 
 
 class Resembling(Struct, frozen=True, forbid_unknown_fields=True):
@@ -137,6 +150,7 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     guard: tuple[Guard, ...]
     harmless_after: tuple[Marker, ...]
     harmless_without: tuple[Marker, ...]
+    harmless_with: tuple[Combination, ...]
     resembles: dict[Resemblance, Resembling]
     spellings: dict[str, str] = {}
     calls_need_brackets: bool = True

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from importlib import import_module
 
 from ast_grep_py import SgNode
 
-from hookwright.detect.code import calls, expressions, forms, functions, operators, statements
+from hookwright.detect.code import calls, expressions, forms, functions, operators, statements, strings
 from hookwright.detect.code.catalogue import Catalogue
 from hookwright.detect.code.machine import Closure, Handler, Machine, Step
 from hookwright.detect.code.prefilter import Watchlist
 from hookwright.model.finding import Finding
 
 MAX_CALLER_ROUNDS = 3
+MAX_PRIVATE_WRAPPERS = 20
 
 _HANDLERS: dict[type, Handler] = {
     forms.Assign: expressions.assign,
@@ -34,7 +36,7 @@ _HANDLERS: dict[type, Handler] = {
     forms.Pair: expressions.pair,
     forms.Spread: expressions.spread,
     forms.Switch: statements.switch,
-    forms.Text: operators.text,
+    forms.Text: strings.text,
     forms.Try: statements.attempt,
 }
 
@@ -44,13 +46,16 @@ def analyse(root: SgNode, text: str, catalogue: Catalogue, watchlist: Watchlist)
     grammar = import_module(f"{__package__}.grammars.{catalogue.language}").GRAMMAR
     machine = Machine(text, grammar, catalogue, watchlist, _HANDLERS)
     machine.run(_top_level(machine, root))
+    machine.judge.presumed.clear()
     passed_over: list[Closure] = []
+    private: list[tuple[Closure, set[SgNode]]] = []
     for _ in range(MAX_CALLER_ROUNDS):
         known = len(watchlist)
         machine.waiting.update({closure.form.at: closure for closure in passed_over})
-        passed_over = _judge_waiting(machine)
+        passed_over = _judge_waiting(machine, private)
         if len(watchlist) == known:
             break
+    machine.judge.acquit({sink for closure, sinks in private if _always_followed(machine, closure) for sink in sinks})
     return machine.judge.findings()
 
 
@@ -61,8 +66,8 @@ def _top_level(machine: Machine, root: SgNode) -> Step:
     return (yield forms.Block(parts))
 
 
-def _judge_waiting(machine: Machine) -> list[Closure]:
-    """Return the functions that gave no reason to judge them."""
+def _judge_waiting(machine: Machine, private: list[tuple[Closure, set[SgNode]]]) -> list[Closure]:
+    """Return the functions that gave no reason to judge them. Add to `private` those that their callers may clear."""
     passed_over = []
     while machine.waiting:
         _, closure = machine.waiting.popitem()
@@ -71,6 +76,19 @@ def _judge_waiting(machine: Machine) -> list[Closure]:
             continue
         machine.judge.undecided = False
         machine.run(functions.judge_alone(machine, closure))
-        if machine.judge.undecided:
+        if machine.judge.presumed and len(private) < MAX_PRIVATE_WRAPPERS and _is_private(machine, closure):
+            private.append((closure, machine.judge.presumed))
             machine.watchlist.add(closure.name)
+        elif machine.judge.undecided:
+            machine.watchlist.add(closure.name)
+        machine.judge.presumed = set()
     return passed_over
+
+
+def _is_private(machine: Machine, closure: Closure) -> bool:
+    pattern = machine.grammar.private.replace("NAME", re.escape(closure.name))
+    return bool(pattern and closure.name and not closure.form.decorators and re.search(pattern, machine.text))
+
+
+def _always_followed(machine: Machine, closure: Closure) -> bool:
+    return 0 < len(machine.followed[closure.form.at]) == machine.mentions(closure.name) - 1

@@ -15,7 +15,7 @@ from hookwright.detect.code.sites import Site, names_of
 from hookwright.detect.code.values import HARMLESS, Origin, Value
 from hookwright.rules.code import Guard, Sanitiser
 
-_CALLBACK_ROLES = ("each", "map", "fold", "then")
+_CALLBACK_ROLES = ("each", "map", "fold", "then", "every")
 
 
 def call(machine: Machine, form: forms.Call) -> Step:
@@ -70,13 +70,13 @@ def _note_purpose(machine: Machine, site: Site, result: Value) -> None:
 def _result(machine: Machine, callee: Value, site: Site) -> Step:
     meanings = machine.meanings(*site.names)
     for meaning in meanings:
-        if isinstance(meaning, Sanitiser | Guard) and site.meets(meaning.when):
+        if isinstance(meaning, Sanitiser | Guard) and _applies(meaning, site):
             return _checked(machine, meaning, site)
     definition = callee.definition
     if isinstance(definition, Closure) and functions.can_follow(machine, definition):
         return (yield from functions.follow(machine, definition, site))
     if isinstance(definition, Definition):
-        given = frozenset() if definition.enumerates else callee.rest | _relayed(site.inputs)
+        given = frozenset() if definition.form.enumerates else callee.rest | _relayed(site.inputs)
         return replace(callee, origins=given, rest=given, name=f"{callee.name}()", place=())
     callback = next((value.definition for value in site.arguments if isinstance(value.definition, Closure)), None)
     role = next((meaning for meaning in meanings if meaning in _CALLBACK_ROLES), None)
@@ -102,6 +102,11 @@ def _mapped_by_name(machine: Machine, site: Site) -> Value | None:
     return None
 
 
+def _applies(meaning: Sanitiser | Guard, site: Site) -> bool:
+    excepted = meaning.read if isinstance(meaning, Sanitiser) else any(map(site.holds, meaning.unless))
+    return not excepted and site.meets(meaning.when)
+
+
 def _checked(machine: Machine, meaning: Sanitiser | Guard, site: Site) -> Value:
     given = library.operands(machine, site)
     if isinstance(meaning, Sanitiser):
@@ -111,13 +116,13 @@ def _checked(machine: Machine, meaning: Sanitiser | Guard, site: Site) -> Value:
     if not meaning.raises:
         return test
     machine.scope.assume(test.if_true)
-    return values.cleaned(Value(values.origins_of(given)), frozenset(meaning.cwe))
+    origins = values.origins_of(given)
+    return values.cleaned(Value(origins), frozenset(meaning.cwe)) if meaning.cwe else values.only_weak(origins)
 
 
 def _modelled(machine: Machine, meanings: Sequence[Meaning], callee: Value, site: Site) -> Value | None:
     if "safe" in meanings:
-        weak = frozenset(origin for origin in values.origins_of(site.inputs) if origin.kind == "weak")
-        return Value(weak, name=f"{callee.name}()")
+        return Value(values.only_weak(values.origins_of(site.inputs)).origins, name=f"{callee.name}()")
     if "source" in meanings and values.from_request(callee):
         key = site.argument(0).constant
         read = values.part(callee, key) if isinstance(key, str) else callee
@@ -143,6 +148,9 @@ def _iterate(machine: Machine, role: str, callback: Closure, site: Site) -> Step
     result = yield from functions.call_back(machine, callback, arguments)
     if role == "map":
         return values.repeated(result)
+    if role == "every":
+        variable = next((proof.place[0] for proof in result.if_true if proof.place), "")
+        return Value(if_true=proofs.for_all(subject, str(variable), result).if_true)
     if result.if_true:  # A filter that lets only checked items through.
         return values.repeated(values.cleaned(item, result.if_true[0].weaknesses))
     return values.repeated(item)

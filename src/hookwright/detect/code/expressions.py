@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from hookwright.detect.code import forms, proofs, values
-from hookwright.detect.code.machine import Closure, Definition, Machine, Step, values_of
+from hookwright.detect.code.catalogue import Meaning
+from hookwright.detect.code.declared import typed
+from hookwright.detect.code.machine import Closure, Machine, Step, values_of
 from hookwright.detect.code.names import ANONYMOUS, last_part
 from hookwright.detect.code.sites import Site, names_of
 from hookwright.detect.code.values import HARMLESS, VARIES, Origin, Value
+from hookwright.rules.code import Sanitiser
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
-
-CROSS_SITE_SCRIPTING = 79
 
 
 def constant(_machine: Machine, form: forms.Constant) -> Value:
@@ -74,11 +74,18 @@ def classified(machine: Machine, value: Value, *names: str) -> Value:
         return as_source(machine, value, *names) or value
     if "safe" in meanings:
         return Value(name=value.name, place=value.place)
-    if "markup" in meanings:
-        return values.cleaned(value, frozenset({CROSS_SITE_SCRIPTING}))
+    if clean := _sanitised(value, meanings):
+        return clean
     if _is_constant_name(last_part(names[0])) and "setting" not in meanings and not values.from_request(value):
         return Value(name=value.name, place=value.place)
     return value
+
+
+def _sanitised(value: Value, meanings: Sequence[Meaning]) -> Value | None:
+    for meaning in meanings:
+        if isinstance(meaning, Sanitiser) and meaning.read:
+            return values.cleaned(value, frozenset(meaning.cwe))
+    return None
 
 
 def member_of(machine: Machine, owner: Value, key: Hashable) -> Value:
@@ -111,10 +118,12 @@ def item_of(machine: Machine, owner: Value, key: Value) -> Value:
     if key.constant is VARIES:
         test = proofs.membership(owner, key, machine.catalogue.vocabulary)
         return replace(values.element(owner), name=values.member_name(owner.name, "[]"), if_true=test.if_true)
+    if owner.shape == "list" and owner.items and not owner.rest and type(key.constant) is int and key.constant < 0:
+        return values.part(owner, len(owner.items) + key.constant)
     item = values.part(owner, key.constant)
     if owner.items and key.constant in owner.items:
         return item
-    return as_source(machine, item, item.name) or item
+    return as_source(machine, item, item.name) or _sanitised(item, machine.meanings(item.name)) or item
 
 
 def collection(machine: Machine, form: forms.Collection) -> Step:
@@ -170,23 +179,6 @@ def imports(machine: Machine, form: forms.Import) -> Value:
     return HARMLESS
 
 
-def typed(machine: Machine, value: Value, declared: str) -> Value:
-    """A number cannot carry an attack, and an object of a known class has that class's methods."""
-    if not declared:
-        return value
-    kinds = [kind for kind in re.findall(r"[\w.\\]+", declared) if "wrapper" not in machine.meanings(kind)]
-    if "Literal" in kinds or all("number" in machine.meanings(kind) for kind in kinds or [ANONYMOUS]):
-        return value if value.constant is not VARIES else Value(frozenset(o for o in value.origins if o.kind == "weak"))
-    if not kinds or value.shape or value.definition or not value.origins:
-        return value
-    first, dot, rest = kinds[0].replace("\\", ".").strip(".").partition(".")
-    known = machine.scope.find(first)[0]
-    if known and isinstance(known.definition, Definition) and known.definition.enumerates:
-        return HARMLESS
-    kind = (known.name if known else first) + dot + rest
-    return replace(value, name=values.member_name(value.name, kind) if value.name.endswith("()") else kind)
-
-
 def assign(machine: Machine, form: forms.Assign) -> Step:
     value = yield form.value
     value = typed(machine, value, form.type)
@@ -236,7 +228,8 @@ def _take_apart(machine: Machine, pattern: forms.Collection, value: Value, at: S
         ):
             yield bind(machine, entry, value, at)  # Go's `result, err := f()`.
         else:
-            yield bind(machine, entry, values.part(value, position), at)
+            item = values.part(value, position)
+            yield bind(machine, entry, _sanitised(item, machine.meanings(item.name)) or item, at)
     return value
 
 

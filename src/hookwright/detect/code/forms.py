@@ -158,6 +158,8 @@ class Class(Form, frozen=True):
     body: Code
     enumerates: bool = False
     base: str = ""
+    fields: SgNode | None = None
+    """The members of a type that has no code."""
 
 
 class Opaque(Form, frozen=True):

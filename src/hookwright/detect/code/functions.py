@@ -9,7 +9,8 @@ from ast_grep_py import SgNode
 from msgspec.structs import replace
 
 from hookwright.detect.code import forms, values
-from hookwright.detect.code.expressions import as_source, bind, typed
+from hookwright.detect.code.declared import typed
+from hookwright.detect.code.expressions import as_source, bind
 from hookwright.detect.code.machine import Closure, Definition, Frame, Machine, Step
 from hookwright.detect.code.names import ANONYMOUS
 from hookwright.detect.code.scopes import Scope
@@ -20,6 +21,7 @@ MAX_HELPER_CHARACTERS = 2500
 MAX_HELPER_DEPTH = 3
 MAX_HELPER_STEPS = 20_000
 
+_PATTERN = "parameter"
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
 
 
@@ -33,6 +35,8 @@ def function(machine: Machine, form: forms.Function) -> Value:
         machine.waiting[form.at] = closure
     value = Value(name=f"{ANONYMOUS}.{form.name or 'function'}", definition=closure)
     if form.name:
+        if machine.catalogue.sinks["mention"].lookup(form.name):
+            machine.judge.check("mention", Site((form.name,), form.at, [value]))
         earlier = machine.scope.variables.get(form.name)
         overloaded = machine.grammar.members_in_scope and earlier is not None and earlier.definition is not None
         machine.scope.variables[form.name] = values.unknown(value.name) if overloaded else value
@@ -40,7 +44,7 @@ def function(machine: Machine, form: forms.Function) -> Value:
 
 
 def define_class(machine: Machine, form: forms.Class) -> Step:
-    definition = Definition(form.name, form.enumerates)
+    definition = Definition(form)
     body = Scope(machine.scope)
     outer, machine.owner = machine.owner, definition
     yield from machine.within(body, form.body)
@@ -83,15 +87,19 @@ def _opened(
         scope.variables[machine.grammar.this] = instance = yield _instance(machine, closure.owner)
         if parameters and _identifier(machine, parameters[0]) in ("self", "cls"):
             scope.variables[_identifier(machine, parameters.pop(0))] = instance
+    names = [] if site else [_identifier(machine, parameter).lstrip("$") for parameter in parameters]
     for position, parameter in enumerate(parameters):
-        value = _passed(machine, parameter, position, site) if site else _received(machine, closure, parameter, served)
+        if site:
+            value = _passed(machine, parameter, position, site)
+        else:
+            value = _received(machine, closure, parameter, names, served)
         yield from machine.within(scope, bind(machine, parameter.target, value, closure.form.at))
     return scope
 
 
 def _identifier(machine: Machine, parameter: forms.Parameter) -> str:
     target = machine.read(parameter.target)
-    return target.identifier if isinstance(target, forms.Name) else "parameter"
+    return target.identifier if isinstance(target, forms.Name) else _PATTERN
 
 
 def _passed(machine: Machine, parameter: forms.Parameter, position: int, site: Site) -> Value:
@@ -102,15 +110,21 @@ def _passed(machine: Machine, parameter: forms.Parameter, position: int, site: S
     return site.keywords.get(_identifier(machine, parameter), HARMLESS)
 
 
-def _received(machine: Machine, closure: Closure, parameter: forms.Parameter, served: bool) -> Value:
+def _received(machine: Machine, closure: Closure, parameter: forms.Parameter, names: list[str], served: bool) -> Value:
+    """Return what a function is given by a caller that we cannot see. `names` are those of all its parameters."""
     identifier = _identifier(machine, parameter).lstrip("$")
+    if identifier == _PATTERN and any("handler" in machine.meanings(word) for word in (closure.name, *names[1:])):
+        identifier = "req"
     name = f"{ANONYMOUS}.{identifier}"
     marks = {meaning for annotation in parameter.annotations for meaning in machine.meanings(annotation)}
     if served and re.search(rf"<(?:int|float|uuid):{re.escape(identifier)}>", _route(closure)):
         return HARMLESS
-    value = typed(machine, values.unknown(name), parameter.type)
-    if value.origins and ("input" in marks or (served and "injected" not in marks)):
-        return replace(value, origins=frozenset({Origin(identifier, "request")}))
+    is_view = names[0] == "request" and "routed" in machine.meanings(identifier) and machine.mentions(closure.name) == 1
+    requested = is_view or "input" in marks or (served and "injected" not in marks)
+    origin = Origin(identifier, "request" if requested else "parameter")
+    value = typed(machine, Value(frozenset({origin}), name=name), parameter.type)
+    if requested:
+        return value
     return as_source(machine, value, value.name, name) or value
 
 
@@ -122,10 +136,12 @@ def _enter(machine: Machine, frame: Frame, scope: Scope, body: Step | None = Non
     assert frame.closure is not None
     form = frame.closure.form
     machine.frames.append(frame)
+    around, machine.judge.function = machine.judge.function, frame.closure.text
     outer, machine.owner = machine.owner, None
     last = yield from machine.within(scope, body or form.body)
     machine.owner = outer
     machine.frames.pop()
+    machine.judge.function = around
     result = values.any_of([*frame.returned, *([last] if form.yields_last and not scope.ended else [])])
     machine.judge.note_purpose(result.origins, [frame.closure.name])
     return replace(result, place=())
@@ -134,10 +150,12 @@ def _enter(machine: Machine, frame: Frame, scope: Scope, body: Step | None = Non
 def judge_alone(machine: Machine, closure: Closure) -> Step:
     """Follow a function as if anyone could call it."""
     decorators = re.findall(r"@([\w.]+)", _route(closure))
-    served = any("route" in machine.meanings(decorator) for decorator in decorators)
+    marks = {meaning for decorator in decorators for meaning in machine.meanings(decorator)}
+    served = "route" in marks
     machine.scope = closure.scope
     scope = yield from _opened(machine, closure, served=served)
-    return (yield from _enter(machine, Frame(closure, served), scope, _up_to_last_sink(machine, closure.form.body)))
+    frame = Frame(closure, served or "responder" in marks)
+    return (yield from _enter(machine, frame, scope, _up_to_last_sink(machine, closure.form.body)))
 
 
 def _up_to_last_sink(machine: Machine, body: forms.Code) -> Step:
@@ -176,6 +194,8 @@ def follow(machine: Machine, closure: Closure, site: Site) -> Step:
     judge = machine.judge
     steps = machine.steps
     scope = yield from _opened(machine, closure, site)
+    if not judge.callers:
+        machine.followed[closure.form.at].add(site.at)
     judge.callers += (site.at,)
     frame = Frame(closure)
     result = yield from _enter(machine, frame, scope)

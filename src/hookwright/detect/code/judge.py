@@ -35,8 +35,12 @@ class Judge:
         self._weak: dict[str, _Hit] = {}
         self.callers: tuple[SgNode, ...] = ()
         """While helpers are followed: the calls that led into them, outermost first."""
+        self.function = ""
+        """The text of the function that is being followed."""
         self.undecided = False
-        """A sink was given a value which is acceptable as far as we know, but which a caller could make harmful."""
+        """A sink was given a parameter which is acceptable as far as we know, but which a caller could make harmful."""
+        self.presumed: set[SgNode] = set()
+        """The sinks that were found harmful for no other reason than that a parameter is unknown."""
 
     def check(self, use: Use, site: Site) -> Origins:
         """Record the findings at a site. Return the origins to add to its result if it is a weak generator."""
@@ -44,6 +48,8 @@ class Judge:
         for entry in self._catalogue.sinks[use].lookup(*site.names):
             rule, sink = entry
             if not self._in_force(sink) or not site.meets(sink.when) or any(map(site.holds, sink.unless)):
+                continue
+            if any(piece in (self.function or self._text) for piece in sink.function_lacks):
                 continue
             hit = _Hit(rule, last_part(site.names[0]), site.at)
             if sink.needs == "nothing":
@@ -71,14 +77,22 @@ class Judge:
             value = given.items[0] if given.shape == "list" and given.items else given
             if value.shape == "mapping":
                 continue
-            unsafe = [o for o in value.origins if o.kind != "weak" and o.safe_for.isdisjoint((rule.cwe, rule.id))]
+            unsafe = [o for o in value.origins if o.kind != "weak" and not self._is_safe(o, rule)]
             harmful = self._harmful(sink, value, unsafe)
             if harmful:
                 doubtful = sink.needs == "request" or any(map(site.holds, sink.lesser))
                 advisory = doubtful and all(origin.kind != "request" for origin in harmful)
                 self._record(hit._replace(labels=frozenset(origin.label for origin in harmful), advisory=advisory))
-            elif unsafe and not value.text and value.name.startswith(ANONYMOUS):
-                self.undecided = True
+                if not self.callers and all(origin.kind == "parameter" for origin in harmful):
+                    self.presumed.add(site.at)
+            elif any(origin.kind == "parameter" for origin in unsafe):
+                self.undecided |= not sink.resembles or (not value.text and value.name.startswith(ANONYMOUS))
+
+    def _is_safe(self, origin: Origin, rule: CodeRule) -> bool:
+        combinations = self._catalogue.vocabulary.harmless_with
+        return not origin.safe_for.isdisjoint((rule.cwe, rule.id)) or any(
+            combination.cwe == rule.cwe and combination.marks <= origin.safe_for for combination in combinations
+        )
 
     def _harmful(self, sink: Sink, value: Value, unsafe: list[Origin]) -> list[Origin]:
         if sink.resembles and not self._resembles(sink.resembles, value.text):
@@ -107,6 +121,11 @@ class Judge:
         if earlier := self._hits.get(key):
             hit = hit._replace(labels=hit.labels | earlier.labels, advisory=hit.advisory and earlier.advisory)
         self._hits[key] = hit
+
+    def acquit(self, sinks: set[SgNode]) -> None:
+        """Withdraw the findings at sinks whose every caller was followed, if none of these passes anything unsafe."""
+        cleared = sinks - {path[-1] for _, path in self._hits if len(path) > 1}
+        self._hits = {key: hit for key, hit in self._hits.items() if hit.at not in cleared}
 
     def findings(self) -> list[Finding]:
         """A sink that is harmful only through what a caller passes is reported at the nearest such call."""

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable
 
 from msgspec.structs import replace
 
-from hookwright.detect.code import operators, proofs, values
+from hookwright.detect.code import operators, proofs, strings, values
 from hookwright.detect.code.expressions import item_of
 from hookwright.detect.code.machine import Machine
-from hookwright.detect.code.names import module_name
+from hookwright.detect.code.names import last_part, module_name
 from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import HARMLESS, VARIES, Origin, Value
 
@@ -44,7 +44,12 @@ def _same(machine: Machine, site: Site) -> Value | None:
 def _recased(machine: Machine, site: Site) -> Value | None:
     """The result keeps the place of the original, so that a check of the one counts for the other."""
     given = operands(machine, site)
-    return replace(given[0], constant=VARIES) if len(given) == 1 else None
+    if len(given) != 1:
+        return None
+    text, method = given[0].constant, last_part(site.names[0]).lower()
+    if isinstance(text, str) and ("upper" in method or "lower" in method):
+        return values.constant(text.upper() if "upper" in method else text.lower())
+    return replace(given[0], constant=VARIES)
 
 
 def _first(machine: Machine, site: Site) -> Value | None:
@@ -73,17 +78,18 @@ def _exit(machine: Machine, _site: Site) -> Value:
 
 
 def _read_file(machine: Machine, site: Site) -> Value | None:
-    if values.origins_of(operands(machine, site)[:1]):
+    path = next(iter(operands(machine, site)), HARMLESS)
+    if path.origins:
         return None
-    return values.cleaned(values.unknown(_result_name(site)), frozenset({TEMPLATE_INJECTION}))
+    content = Origin(f"{site.names[0]}({path.text[-40:]})", safe_for=frozenset({TEMPLATE_INJECTION}))
+    return Value(frozenset({content}), name=_result_name(site))
 
 
 def _new_list(machine: Machine, site: Site) -> Value:
     if len(site.arguments) == 1 and not isinstance(site.arguments[0].constant, str):
         given = machine.iterated(site.arguments[0])
-        return (
-            replace(given, place=()) if given.shape else values.repeated(given) if given.origins else values.listed([])
-        )
+        copy = given if given.shape else values.repeated(given)
+        return replace(copy, place=(), listing=given.place or given.listing)
     return values.listed(site.arguments)
 
 
@@ -106,6 +112,15 @@ def _append(machine: Machine, site: Site) -> Value | None:
     target, *added = operands(machine, site) or [HARMLESS]
     if target.shape == "list" and target.items is not None and len(added) == 1:
         return _changed(machine, target, values.listed([*target.items.values(), *added]))
+    return _merge(machine, site)
+
+
+def _insert(machine: Machine, site: Site) -> Value | None:
+    target, position = site.receiver, site.argument(0).constant
+    if target and target.shape == "list" and target.items is not None and type(position) is int and site.arguments[1:]:
+        items = list(target.items.values())
+        items.insert(position, site.arguments[1])
+        return _changed(machine, target, values.listed(items))
     return _merge(machine, site)
 
 
@@ -162,21 +177,59 @@ def _join(machine: Machine, site: Site) -> Value:
     given = [Value(value.origins, text=value.text) for value in map(machine.iterated, operands(machine, site))] or [
         HARMLESS
     ]
-    return replace(operators.joined(machine, given), name=_result_name(site))
+    return replace(strings.joined(machine, given), name=_result_name(site))
 
 
 def _format(machine: Machine, site: Site) -> Value | None:
     given = operands(machine, site)
-    return operators.formatted(machine, given[0], given[1:]) if given else None
+    return strings.formatted(machine, strings.PERCENT_SLOT, given[0], given[1:], {}) if given else None
+
+
+def _fill(machine: Machine, site: Site) -> Value | None:
+    given = operands(machine, replace(site, keywords={}))
+    return strings.formatted(machine, strings.BRACE_SLOT, given[0], given[1:], site.keywords) if given else None
+
+
+def _slice(machine: Machine, site: Site) -> Value | None:
+    if site.receiver is None:
+        return None
+    bounds = [site.arguments[position].constant if position < len(site.arguments) else None for position in range(3)]
+    if bounds.pop() is not None or not all(bound is None or type(bound) is int for bound in bounds):
+        return replace(_pure(machine, site), origins=site.receiver.origins)
+    if site.receiver.shape == "list" and site.receiver.items and not site.receiver.rest:
+        return values.listed(list(site.receiver.items.values())[slice(*bounds)])
+    return strings.sliced(site.receiver, *bounds)
+
+
+def _length(_machine: Machine, site: Site) -> Value:
+    text = site.argument(0).constant
+    return values.constant(len(text)) if isinstance(text, str) and "\\" not in text else HARMLESS
+
+
+def _decoded(machine: Machine, site: Site) -> Value:
+    """Decoding undoes an escape, and brings back what a check could not see."""
+    result = _pure(machine, site)
+    return replace(result, origins=frozenset(Origin(origin.label, origin.kind) for origin in result.origins))
+
+
+def _all(_machine: Machine, site: Site) -> Value:
+    return Value(if_true=site.argument(0).if_true)
+
+
+def _any(_machine: Machine, site: Site) -> Value:
+    return Value(if_false=site.argument(0).if_false)
+
+
+def _subset(_machine: Machine, site: Site) -> Value | None:
+    return site.receiver and proofs.subset(site.receiver, site.argument(0))
 
 
 def _print_into(machine: Machine, site: Site) -> Value | None:
     target = site.argument(0)
     if target.shape != "builder":
         return None
-    return _changed(
-        machine, target, values.absorbing(target, operators.formatted(machine, site.argument(1), site.arguments[2:]))
-    )
+    printed = strings.formatted(machine, strings.PERCENT_SLOT, site.argument(1), site.arguments[2:], {})
+    return _changed(machine, target, values.absorbing(target, printed))
 
 
 def _keys(machine: Machine, site: Site) -> Value | None:
@@ -229,12 +282,20 @@ MODELS: dict[str, Model] = {
     "mapping": _new_mapping,
     "builder": _new_builder,
     "append": _append,
+    "insert": _insert,
     "merge": _merge,
     "put": _put,
     "get": _get,
     "remove": _remove,
     "join": _join,
     "format": _format,
+    "fill": _fill,
+    "slice": _slice,
+    "length": _length,
+    "decoded": _decoded,
+    "all": _all,
+    "any": _any,
+    "subset": _subset,
     "print_into": _print_into,
     "decode_into": _decode_into,
     "keys": _keys,

@@ -7,7 +7,7 @@ depth of nesting can exhaust Python's stack.
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
 from functools import cached_property
 from types import GeneratorType
@@ -17,7 +17,7 @@ from ast_grep_py import SgNode
 from msgspec import Struct
 
 from hookwright.detect.code.catalogue import Catalogue, Meaning
-from hookwright.detect.code.forms import Code, Form, Function
+from hookwright.detect.code.forms import Class, Code, Form, Function
 from hookwright.detect.code.grammars.common import Grammar
 from hookwright.detect.code.judge import Judge
 from hookwright.detect.code.prefilter import Watchlist
@@ -47,10 +47,10 @@ def values_of(parts: Iterable[Code]) -> Generator[Code, Value, list[Value]]:
 class Definition(Struct):
     """A class of this file."""
 
-    name: str
-    enumerates: bool
+    form: Class
     instance: Value = HARMLESS
     constructed: bool = False
+    harmless_fields: dict[Hashable, Value] | None = None
 
 
 class Closure(Struct):
@@ -88,6 +88,8 @@ class Machine:
         """The class whose body is being read."""
         self.waiting: dict[SgNode, Closure] = {}
         """Functions to judge once the code around them has been read."""
+        self.followed: defaultdict[SgNode, set[SgNode]] = defaultdict(set)
+        """For each function, the calls from which it was followed."""
         self.open_modules: list[str] = []
         self.open_loops = 0
         self.steps = 0
@@ -121,27 +123,34 @@ class Machine:
         """How many assignments the file has to each field, of whatever object."""
         return Counter(re.findall(r"(?:\.|->)(#?\w+)(?:: [\w\[\]| ]{1,60})? ?[+.]?=(?![=>])", self.text))
 
-    def run(self, step: Step) -> None:
-        waiting = [step]
-        value: Any = None
-        while waiting:
-            try:
-                wanted = waiting[-1].send(value)
-            except StopIteration as finished:
-                waiting.pop()
-                value = finished.value
-                continue
-            value = wanted if isinstance(wanted, GeneratorType) else self._start(wanted)  # type: ignore[arg-type]
-            if isinstance(value, GeneratorType):
-                waiting.append(value)
-                value = None
+    def mentions(self, name: str) -> int:
+        return self._words[name]
 
-    def _start(self, code: Code) -> Value | Step:
-        self.steps += 1
-        if self.steps > MAX_STEPS:
-            raise UninspectableError("the code is too large to follow")
-        form = self.grammar.read(code)
-        return self._handlers[type(form)](self, form)
+    @cached_property
+    def _words(self) -> Counter[str]:
+        return Counter(re.findall(r"[\w$]+", self.text))
+
+    def run(self, step: Step) -> None:
+        waiting: list[Step] = []
+        read, handlers = self.grammar.read, self._handlers
+        value: Any = None
+        while True:
+            try:
+                wanted: Any = step.send(value)
+            except StopIteration as finished:
+                if not waiting:
+                    return
+                step, value = waiting.pop(), finished.value
+                continue
+            if type(wanted) is not GeneratorType:
+                self.steps += 1
+                if self.steps > MAX_STEPS:
+                    raise UninspectableError("the code is too large to follow")
+                form = read(wanted)
+                value = wanted = handlers[type(form)](self, form)
+            if type(wanted) is GeneratorType:
+                waiting.append(step)
+                step, value = wanted, None
 
     def within(self, scope: Scope, code: Code | Step) -> Step:
         """Follow some code on another path."""

@@ -1,20 +1,18 @@
-"""Operators, and the building of strings."""
+"""Operators."""
 
 from __future__ import annotations
 
 import operator
-import re
-from collections.abc import Callable, Sequence
-from itertools import takewhile
+from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
 
-from hookwright.detect.code import proofs, values
-from hookwright.detect.code.forms import Operation, Text
-from hookwright.detect.code.machine import Machine, Step, values_of
+from hookwright.detect.code import proofs, strings, values
+from hookwright.detect.code.forms import Operation
+from hookwright.detect.code.machine import Machine, Step
 from hookwright.detect.code.scopes import Scope
-from hookwright.detect.code.values import HARMLESS, OR, VARIES, Value
+from hookwright.detect.code.values import HARMLESS, VARIES, Value
 
 MAX_NUMBER = 2**63
 MAX_PROOFS = 32
@@ -30,7 +28,6 @@ _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
 _NEVER_TEXT = frozenset(
     {"-", "//", "**", "<", "<=", ">", ">=", ">>", ">>>", "^", "~", "&", "instanceof", "void", "<=>"}
 )
-_TEXT_SPECIFIER = r"%(?:\(\w+\)|\d+\$)?[-+#0-9.]*[srvqa@]|\{"
 
 
 def operation(machine: Machine, form: Operation) -> Step:
@@ -71,6 +68,10 @@ def _equal(left: Value, right: Value) -> Value:
 def contains(machine: Machine, container: Value, item: Value) -> Value:
     if isinstance(container.constant, str) and isinstance(item.constant, str):
         return values.constant(item.constant in container.constant)
+    if container.shape == "list" and container.items and isinstance(item.constant, str):
+        choices = [choice.constant for choice in container.items.values()]
+        if VARIES not in choices:
+            return values.constant(item.constant in choices)
     return proofs.membership(container, item, machine.catalogue.vocabulary)
 
 
@@ -104,13 +105,23 @@ def _arithmetic(machine: Machine, symbol: str, left: Value, right: Value) -> Val
     if symbol == "+":
         return _sum(machine, left, right)
     if symbol == "%" and (left.text or machine.grammar.overloads_operators):
-        return formatted(machine, left, [right])
+        return _percent(machine, left, right)
+    if symbol in ("<=", "-") and right.constant is VARIES and (test := proofs.subset(left, right)).if_true:
+        return test if symbol == "<=" else Value(left.origins, if_false=test.if_true)
     if symbol == "*" and (left.text or right.text) and not (_is_number(left) or _is_number(right)):
         repeated = left if left.text else right
         return Value(repeated.origins, text=repeated.text, shape=repeated.shape)
     if symbol in _NEVER_TEXT or not machine.grammar.overloads_operators:
-        return Value(frozenset(origin for origin in left.origins | right.origins if origin.kind == "weak"))
+        return values.only_weak(left.origins | right.origins)
     return Value(values.origins_of([left, right]), name=left.name)
+
+
+def _percent(machine: Machine, template: Value, given: Value) -> Value:
+    items = given.items if given.items and not given.rest and VARIES not in given.items else {}
+    if given.shape == "mapping" and items:
+        return strings.formatted(machine, strings.PERCENT_SLOT, template, (), {str(k): v for k, v in items.items()})
+    arguments = list(items.values()) if given.shape == "list" and items else [given]
+    return strings.formatted(machine, strings.PERCENT_SLOT, template, arguments, {})
 
 
 def _folded(machine: Machine, symbol: str, left: float, right: float) -> Value:
@@ -122,34 +133,7 @@ def _folded(machine: Machine, symbol: str, left: float, right: float) -> Value:
 
 def _sum(machine: Machine, left: Value, right: Value) -> Value:
     if left.shape != "list":
-        return joined(machine, [left, right])
+        return strings.joined(machine, [left, right])
     if left.items is not None and right.items is not None:
         return values.listed([*left.items.values(), *right.items.values()])
     return values.absorbing(left, right)
-
-
-def text(machine: Machine, form: Text) -> Step:
-    return joined(machine, (yield from values_of(form.parts)))
-
-
-def joined(machine: Machine, parts: Sequence[Value]) -> Value:
-    """Concatenate. A constant start, such as a site's address, can make the rest harmless for some weaknesses."""
-    whole = values.concatenated(parts)
-    if not values.from_request(whole):
-        return whole
-    start = values.concatenated(takewhile(lambda part: not values.from_request(part), parts)).text
-    for marker in machine.catalogue.vocabulary.harmless_after:
-        if all(re.search(marker.pattern, choice) for choice in start.split(OR)):
-            whole = values.cleaned(whole, frozenset(marker.cwe))
-    return whole
-
-
-def formatted(machine: Machine, template: Value, arguments: Sequence[Value]) -> Value:
-    """Fill in a template. One that has only numeric specifiers takes no text from its arguments."""
-    if isinstance(template.constant, str) and not re.search(_TEXT_SPECIFIER, template.text):
-        return Value(text=template.text)
-    filling = Value(values.origins_of(arguments), text=" ".join(argument.text for argument in arguments))
-    slot = re.search(r"%[^%]|\{", template.text)
-    cut = slot.start() if slot else len(template.text)
-    before, after = (Value(template.origins, text=piece) for piece in (template.text[:cut], template.text[cut:]))
-    return joined(machine, [before, Value(filling.origins), after, filling])

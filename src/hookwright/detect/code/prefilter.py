@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from hookwright.detect.code.names import alternatives, words_of
 from hookwright.rules.code import USES, Sink, Use, Vocabulary
 
-_PLAIN_STRING = r"""(?:"{3}[^"\\{$]*+"{3}|"[^"\\\n{$]*+"|'[^'\\\n{]*+'|`[^`\\$]*+`)"""
-_GIVEN_A_LITERAL = rf"\s*(?:\(\s*{_PLAIN_STRING}\s*[,)]|=\s*{_PLAIN_STRING};)"
+_INERT = r"(?:(?!QUOTE)[^\\$#]|\\.|\$(?=\d)|#(?![{@])){0,4000}+"
+_PLAIN_STRING = "|".join(f"{quote}{_INERT.replace('QUOTE', quote)}{quote}" for quote in ('"""', "'''", '"', "'", "`"))
+_LITERAL = rf"(?:(?>{_PLAIN_STRING})\s*+){{1,40}}+"
+_GIVEN_A_LITERAL = rf"\s*(?:\(\s*(?:{_LITERAL}|text\(\s*{_LITERAL}\)\s*)[,)]|=\s*{_LITERAL};)"
 _CALLED = r"\s*[(<?]|\{"
-_RENAMED = r"""\)| as |: |(?<=[.= ]{word})[;\n]|(?<=["']{word})["']"""
-_RETURNS_TEXT = r"""return +(?:[fr]{0,2}["'(]|[\w.]+(?: *[+%,\r\n#]|$|\.(?:format|join|getvalue)\())"""
+_RENAMED = r"""\)| as |: |(?<=[.= ]{word})[;\n]|(?<=\[["']{word})["']"""
+_RETURNS_TEXT = r"""return +(?:[fr]{0,2}["'(]|request\.|[\w.]+(?: *[+%,\r\n#]|$|\.(?:format|join|getvalue)\())"""
 _ASSIGNED = r"""["'\]]*\s*[+|?]*=(?!=)"""
 _SET = r"""["'\]]*\s*(?:[+|?]*=(?!=)|[:,}])"""
 
@@ -27,6 +29,8 @@ class _Trigger(NamedTuple):
     usage: str
     context: tuple[str, ...]
     """Patterns that must be found somewhere in the file too."""
+    pieces: tuple[tuple[str, ...], ...]
+    """And one text of each group, in any letter case."""
 
 
 class Prefilter:
@@ -39,9 +43,10 @@ class Prefilter:
                 for pattern in sink.names(use):
                     *parts, own = _required_words(pattern)
                     owners = tuple(frozenset(map(bytes.lower, words)) for words in parts)
+                    pieces = tuple(_required_pieces(sink, pattern))
                     for word in own:
                         usage = self._usage(word.decode(), sink, use, pattern)
-                        self._triggers[word].append(_Trigger(sink, owners, usage, context))
+                        self._triggers[word].append(_Trigger(sink, owners, usage, context, pieces))
 
     def _context(self, sink: Sink) -> Iterator[str]:
         for condition in sink.when:
@@ -66,7 +71,7 @@ class Prefilter:
         elif use == "call" and self._vocabulary.calls_need_brackets:
             usage += "" if "." in pattern else rf"(?<!\.{word})"
             is_method = pattern.startswith("*") and not pattern.startswith("**")
-            usage += f"(?={_CALLED})" if is_method else f"(?={_CALLED}|{_RENAMED.format(word=word)})"
+            usage += f"(?={_CALLED})" if is_method or sink.resembles else f"(?={_CALLED}|{_RENAMED.format(word=word)})"
         return usage + (f"(?!{_GIVEN_A_LITERAL})" if _judges_first_argument(sink) else "")
 
     def words(self, text: str) -> set[bytes]:
@@ -95,7 +100,7 @@ class Watchlist:
         return len(self._usages)
 
     def __contains__(self, name: str) -> bool:
-        return not self._usages.keys().isdisjoint(words_of(name))
+        return not self._usages.keys().isdisjoint(_words_of_name(name))
 
     def add(self, name: str) -> None:
         """Watch another name: an alias of a sink, or a function that wraps one."""
@@ -116,10 +121,17 @@ class _File:
     def lower_words(self) -> set[bytes]:
         return set(b" ".join(self._words).lower().split())
 
+    @cached_property
+    def lower_text(self) -> str:
+        return self.text.lower()
+
     def meets(self, trigger: _Trigger) -> bool:
         if any(self.lower_words.isdisjoint(words) for words in trigger.owners):
             return False
-        return all(map(self._has, (trigger.usage, *trigger.context))) and trigger.sink.applies_to(self.text)
+        if not (self._has(trigger.usage) and trigger.sink.applies_to(self.text)):
+            return False
+        present = (any(piece in self.lower_text for piece in group) for group in trigger.pieces)
+        return all(present) and all(map(self._has, trigger.context))
 
     def _has(self, pattern: str) -> bool:
         if pattern not in self._found:
@@ -128,11 +140,22 @@ class _File:
 
 
 _compiled = cache(re.compile)
+_words_of_name = lru_cache(maxsize=4096)(words_of)
 
 
 def _judges_first_argument(sink: Sink) -> bool:
     positions = [choice for choice in sink.argument if not (isinstance(choice, str) and choice.isidentifier())]
     return sink.needs in ("unsafe", "built", "request") and positions == [0] and not sink.mention
+
+
+def _required_pieces(sink: Sink, pattern: str) -> Iterator[tuple[str, ...]]:
+    """Yield what an owner with a wildcard must hold, and what each condition looks for. Truth can be computed."""
+    groups = [alternatives(part) for part in pattern.split(".")[:-1] if "*" in part]
+    groups += [list(condition.globs) for condition in sink.when]
+    for globs in groups:
+        pieces = tuple(max(re.split(r"\[.*\]|\W", glob.lower()), key=len) for glob in globs)
+        if all(len(piece) > 1 and piece not in ("true", "false", "null") for piece in pieces):
+            yield pieces
 
 
 def _required_words(pattern: str) -> list[frozenset[bytes]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from hookwright.detect.code.sites import Site
-from hookwright.detect.code.values import HARMLESS, VARIES, Proof, Value, Weaknesses, from_request
+from hookwright.detect.code.values import HARMLESS, VARIES, Proof, Value, Weaknesses, from_request, origins_of
 from hookwright.rules.code import Guard, Vocabulary
 
 _ALLOW_LIST = r"(?i)allow|white_?list|permit|valid|known|supported|safe|trusted|choices|sortable"
@@ -16,6 +16,7 @@ LOCATING = frozenset({"netloc", "hostname", "host", "origin", "Host", "Hostname(
 _LOCATING_CALLS = r"\.(?:commonpath|commonprefix|dirname)\(\)$"
 _LOCATION: Weaknesses = frozenset({22, 601})
 _ADMITS_ANYTHING = r"(?<!\\)\.[*+{]|\[\^|\\[SWD]"
+_FINDS_THE_UNUSUAL = r"/?(?:\[\^(?:\\[wd]|[a0A]-)[^\]]*\]|\\[WD])\+?(?:/\w*)?"
 
 
 def proof_of(subject: Value, weaknesses: Iterable[int | str] = ()) -> tuple[Proof, ...]:
@@ -42,15 +43,15 @@ def negated(test: Value) -> Value:
 
 
 def truth(value: Value) -> bool | None:
-    """Return what a value counts as in a test, if that is known and the languages agree on it."""
-    if value.constant is None or isinstance(value.constant, bool):
-        return bool(value.constant)
-    return None if value.constant is VARIES or value.constant in (0, "", "0") else True
+    """Return what a value counts as in a test, if that is known."""
+    return None if value.constant is VARIES or value.constant == "0" else bool(value.constant)
 
 
 def equality(left: Value, right: Value) -> Value:
     for subject, other in ((left, right), (right, left)):
-        if (subject.if_true or subject.if_false) and not subject.origins and other.constant is not VARIES:
+        if (subject.if_true or subject.if_false) and (
+            other.constant is None or (not subject.origins and other.constant is not VARIES)
+        ):
             return negated(subject) if other.constant in (None, False, -1) else subject
         if subject.origins and not from_request(other):
             proofs = proof_of(subject)
@@ -68,23 +69,46 @@ def membership(container: Value, item: Value, vocabulary: Vocabulary) -> Value:
         return Value(if_false=proof_of(container, absent[0]) if absent else ())
     if from_request(container):
         return Value(if_true=tuple(proof for proof in proof_of(container) if proof.labels))
-    fixed_keys = container.shape == "mapping" and container.items and not container.rest
-    named = re.search(_ALLOW_LIST, f"{container.name} {container.place[-1:]}")
-    return Value(if_true=proof_of(item)) if not container.origins or fixed_keys or named else HARMLESS
+    return Value(if_true=proof_of(item)) if _is_allow_list(container) else HARMLESS
+
+
+def _is_allow_list(container: Value) -> bool:
+    if not container.origins or (container.shape == "mapping" and container.items and not container.rest):
+        return True
+    return not from_request(container) and bool(re.search(_ALLOW_LIST, f"{container.name} {container.place[-1:]}"))
+
+
+def subset(items: Value, container: Value) -> Value:
+    if items.shape == "list" and items.origins and _is_allow_list(container):
+        return Value(if_true=of_every_item(items, frozenset()))
+    return HARMLESS
+
+
+def of_every_item(container: Value, weaknesses: Weaknesses) -> tuple[Proof, ...]:
+    return tuple(Proof(place, weaknesses) for place in (container.place, container.listing) if place)
+
+
+def for_all(container: Value, variable: str, test: Value) -> Value:
+    """Turn a test of one item into a test of them all: `if_true` holds if all pass, and `if_false` if none does."""
+    if_true, if_false = (
+        next((of_every_item(container, proof.weaknesses) for proof in shown if proof.place == (variable,)), ())
+        for shown in (test.if_true, test.if_false)
+    )
+    return Value(if_true=if_true, if_false=if_false)
 
 
 def guarded(guard: Guard, site: Site) -> Value:
-    if guard.pattern and not all(_is_strict(pattern, guard.anchored) for pattern in site.select(guard.pattern)):
-        return HARMLESS
-    proofs = tuple(proof for subject in site.select(guard.subject) for proof in proof_of(subject, guard.cwe))
-    return Value(if_true=proofs)
-
-
-def _is_strict(pattern: Value, anchored: bool) -> bool:
-    """A pattern that we cannot see gets the benefit of the doubt."""
-    if not pattern.text:
-        return not from_request(pattern)
-    return not re.search(_ADMITS_ANYTHING, pattern.text) and (anchored or bool(re.search(r"\$|\\[zZ]", pattern.text)))
+    """A match holds pieces of its subject. A pattern that we cannot see gets the benefit of the doubt."""
+    subjects = site.select(guard.subject)
+    proofs = tuple(proof for subject in subjects for proof in proof_of(subject, guard.cwe))
+    for pattern in site.select(guard.pattern):
+        if re.fullmatch(_FINDS_THE_UNUSUAL, pattern.text) and not guard.anchored:
+            return Value(origins_of(subjects), if_false=proofs)
+        if from_request(pattern) or re.search(_ADMITS_ANYTHING, pattern.text):
+            return Value(origins_of(subjects))
+        if pattern.text and not (guard.anchored or re.search(r"\$|\\[zZ]", pattern.text)):
+            return HARMLESS
+    return Value(if_false=proofs) if guard.inverted else Value(if_true=proofs)
 
 
 def shared(first: tuple[Proof, ...], second: tuple[Proof, ...]) -> tuple[Proof, ...]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from hookwright.detect.code.names import ANONYMOUS, last_part
-from hookwright.detect.code.values import HARMLESS, OR, VARIES, Value, concatenated
+from hookwright.detect.code.values import HARMLESS, MAX_TEXT, OR, VARIES, Value, concatenated
 from hookwright.rules.code import Condition, Selector
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Site(Struct, frozen=True):
             return self._script()
         if choice in self.keywords:
             return [self.keywords[choice]]
-        return [options.items[choice] for options in self.arguments if options.items and choice in options.items]
+        return [options.items[choice] for options in self._flattened() if options.items and choice in options.items]
 
     def _flattened(self) -> list[Value]:
         return [
@@ -86,6 +86,8 @@ class Site(Struct, frozen=True):
 def _spellings(value: Value) -> list[str]:
     if value.constant is not VARIES:
         return [value.text]
+    if source := getattr(value.definition, "text", ""):
+        return ["".join(source[-MAX_TEXT:].split())]
     held_in = [f"{ANONYMOUS}.{value.place[-1]}"] if value.place else []
     return [*filter(None, value.text.split(OR)), value.name.removesuffix("()"), *held_in]
 

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
+from msgspec.structs import replace
+
 from hookwright.detect.code import forms, proofs, values
 from hookwright.detect.code.expressions import bind
 from hookwright.detect.code.machine import Machine, Step, values_of
+from hookwright.detect.code.names import ANONYMOUS
 from hookwright.detect.code.scopes import Scope
 from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import HARMLESS, VARIES, Value
@@ -88,7 +93,7 @@ def loop(machine: Machine, form: forms.Loop) -> Step:
         jumped: list[Scope] = []
         machine.frame.jumps.append((outer, jumped, True))
         if form.target is not None:
-            yield from machine.within(body, bind(machine, form.target, values.element(over), form.at))
+            yield from machine.within(body, bind(machine, form.target, _item(over), form.at))
         own = set(body.variables)
         results.append((yield from machine.within(body, form.body)))
         machine.frame.jumps.pop()
@@ -98,7 +103,26 @@ def loop(machine: Machine, form: forms.Loop) -> Step:
         if not carried or machine.open_loops > MAX_REPEATED_LOOP_DEPTH:
             break
     machine.open_loops -= 1
-    return values.repeated(values.any_of(results))
+    target = machine.read(form.target)
+    listed = values.repeated(values.any_of(results))
+    if not (over.origins and isinstance(target, forms.Name)):
+        return listed
+    if not jumped and not body.ended and _leaves_checked(body, target.identifier, form):
+        outer.assume(proofs.of_every_item(over, frozenset()))
+    test = proofs.for_all(over, target.identifier, results[-1])
+    return replace(listed, if_true=test.if_true, if_false=test.if_false)
+
+
+def _item(container: Value) -> Value:
+    item = values.element(container)
+    return replace(item, name=values.member_name(container.name, "[]")) if item.name == ANONYMOUS else item
+
+
+def _leaves_checked(body: Scope, variable: str, form: forms.Loop) -> bool:
+    """Say whether a round goes on to the next only with an item that is safe as it stands."""
+    if body.variables[variable].origins:
+        return False
+    return not re.search(rf"(?<![\w$]){re.escape(variable)} *:?=(?!=)", form.at.text())
 
 
 def attempt(machine: Machine, form: forms.Try) -> Step:

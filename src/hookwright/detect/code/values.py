@@ -33,11 +33,11 @@ class Origin(NamedTuple):
     """One ingredient of a value that is not constant.
 
     A `relayed` one is request data that went through a function which we cannot see. A `weak` one is the result of a
-    weak hash or random generator.
+    weak hash or random generator. A `parameter` is unknown, but the function's callers may tell more.
     """
 
     label: str
-    kind: Literal["request", "relayed", "weak", "unknown"] = "unknown"
+    kind: Literal["request", "relayed", "weak", "parameter", "unknown"] = "unknown"
     safe_for: Weaknesses = frozenset()
 
 
@@ -70,6 +70,8 @@ class Value(Struct, frozen=True):
     """The function or class of this file that the value is."""
     if_true: tuple[Proof, ...] = ()
     if_false: tuple[Proof, ...] = ()
+    listing: Place = ()
+    """Where the container is kept whose keys or items this value lists."""
 
 
 HARMLESS = Value()
@@ -97,7 +99,16 @@ def _bounded(origins: Origins) -> Origins:
 
 
 def origins_of(values: Iterable[Value]) -> Origins:
-    return _bounded(frozenset().union(*[value.origins for value in values]))
+    found = HARMLESS.origins
+    for value in values:
+        if value.origins:
+            found = _bounded(found | value.origins) if found else value.origins
+    return found
+
+
+def only_weak(origins: Origins) -> Value:
+    """Return a value that can carry no attack, though it is as predictable as what it was made of."""
+    return Value(frozenset(origin for origin in origins if origin.kind == "weak")) if origins else HARMLESS
 
 
 def from_request(value: Value) -> bool:
@@ -236,4 +247,4 @@ def repeated(value: Value) -> Value:
 
 
 def keys_of(value: Value) -> Value:
-    return Value(_unlisted(value), shape="list")
+    return Value(_unlisted(value), shape="list", listing=value.place)

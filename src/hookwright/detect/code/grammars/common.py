@@ -14,6 +14,7 @@ from hookwright.detect.code.forms import Code, Form
 
 Reader = Callable[[SgNode], Code]
 
+LITERAL_UNION = r"""\|?\s*+(?:(?:"[^"]*"|'[^']*')\s*+\|?\s*+)+"""
 NOTHING = forms.Block(())
 _COMMENTS = frozenset({"comment", "line_comment", "block_comment", "line_continuation", "heredoc_body"})
 
@@ -22,6 +23,8 @@ class Grammar(Struct, frozen=True, kw_only=True):
     readers: Mapping[str, Reader]
     read_parameter: Callable[[SgNode], forms.Parameter]
     this: str = "this"
+    private: str = ""
+    """A pattern that is found in a file if no other file is meant to call its function `NAME`."""
     assigns_outwards: bool = False
     """A plain assignment in a function can change a variable outside it."""
     hoists: bool = False

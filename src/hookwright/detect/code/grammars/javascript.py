@@ -12,7 +12,9 @@ from hookwright.detect.code.grammars import common
 from hookwright.detect.code.grammars.common import Grammar, first, last, of_kind, parts, text_of
 from hookwright.detect.code.names import module_name
 
-_LITERAL_UNION = r"""\|?\s*(?:(?:"[^"]*"|'[^']*')\s*\|?\s*)+"""
+_NOT_EXPORTED_BY_A_MODULE = (
+    r"(?ms)\A(?=.*?(?:^(?:import|export) |require\())(?=.*?^[ \t]*(?:async )?(?:function|const) NAME\b)"
+)
 
 
 def _call(node: SgNode) -> Code:
@@ -99,19 +101,16 @@ def _import(node: SgNode) -> Code:
     return forms.Import(names)
 
 
-def _type_alias(node: SgNode) -> Code:
-    if re.fullmatch(_LITERAL_UNION, text_of(node.field("value"))):
-        return forms.Class(text_of(node.field("name")), None, enumerates=True)
-    return None
+def _named_type(node: SgNode) -> Code:
+    shape = node.field("value") or node.field("body")
+    enumerates = bool(re.fullmatch(common.LITERAL_UNION, text_of(shape)))
+    return forms.Class(text_of(node.field("name")), None, enumerates, fields=shape)
 
 
 def _parameter(node: SgNode) -> forms.Parameter:
     target = node.field("pattern") or node
     declared = text_of(node.field("type")).lstrip(": ")
-    if declared.startswith(("{", "(")):
-        declared = ""
-    elif re.fullmatch(_LITERAL_UNION, declared):
-        declared = "Literal"
+    declared = "" if declared.startswith("(") else declared
     markers = common.markers_in(" ".join(decorator.text() for decorator in of_kind(node, "decorator")))
     return forms.Parameter(target, declared, markers, variadic=target.kind() == "rest_pattern")
 
@@ -163,11 +162,12 @@ GRAMMAR = Grammar(
             "arrow_function": _arrow,
             "class class_declaration abstract_class_declaration": common.definition,
             "enum_declaration": common.enumeration,
-            "type_alias_declaration": _type_alias,
-            "interface_declaration ambient_declaration type_arguments jsx_closing_element jsx_text": common.nothing,
+            "type_alias_declaration interface_declaration": _named_type,
+            "ambient_declaration type_arguments jsx_closing_element jsx_text": common.nothing,
         }
     ),
     read_parameter=_parameter,
+    private=_NOT_EXPORTED_BY_A_MODULE,
     assigns_outwards=True,
     hoists=True,
 )

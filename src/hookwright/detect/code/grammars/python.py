@@ -25,10 +25,38 @@ def _call(node: SgNode) -> Code:
 
 def _comparison(node: SgNode) -> Code:
     operands = parts(node)
-    if len(operands) != 2:
-        return forms.Block([*operands, None])
-    operator = " ".join(" ".join(token.text() for token in node.field_children("operators")).split())
-    return forms.Operation(operator, *operands)
+    operators = [" ".join(token.text().split()) for token in node.field_children("operators")]
+    if len(operands) == 2:
+        return forms.Operation(" ".join(operators), *operands)
+    if len(operands) == 3 and len(operators) == 2 and operands[1].is_leaf():
+        return forms.Operation("and", *map(forms.Operation, operators, operands, operands[1:]))
+    return forms.Block([*operands, None])
+
+
+def _subscript(node: SgNode) -> Code:
+    owner, key = node.field("value"), node.field("subscript")
+    if key is None or key.kind() != "slice":
+        return forms.Index(owner, key)
+    bounds: list[Code] = [forms.Constant(None)]
+    for token in key.children():
+        if token.kind() == ":":
+            bounds.append(forms.Constant(None))
+        else:
+            bounds[-1] = token
+    return forms.Call(forms.Member(owner, "slice"), bounds, node)
+
+
+def _delete(node: SgNode) -> Code:
+    target = first(node)
+    if isinstance(target, SgNode) and target.kind() == "subscript":
+        return forms.Call(forms.Member(target.field("value"), "pop"), [target.field("subscript")], node)
+    return target
+
+
+def _interpolation(node: SgNode) -> Code:
+    value, specifier = node.field("expression"), node.field("format_specifier")
+    is_number = specifier is not None and re.fullmatch(r":[-+<>^ ,_.0-9]*[dfeg%]", specifier.text())
+    return forms.Operation("-", value, forms.Constant(None)) if is_number else value
 
 
 def _conditional(node: SgNode) -> Code:
@@ -120,7 +148,6 @@ def _parameter(node: SgNode) -> forms.Parameter:
     target = node if node.kind() == "identifier" else node.field("name") or first(node)
     declared = text_of(node.field("type"))
     markers = re.findall(r"(\w+)\(", f"{declared} {text_of(node.field('value'))}")
-    declared = declared.partition(",")[0] if declared.startswith("Annotated[") else declared
     return forms.Parameter(target, declared, markers, variadic=node.text().startswith("*"))
 
 
@@ -138,10 +165,11 @@ GRAMMAR = Grammar(
             "none": common.fixed(None),
             "integer float": common.number,
             "string": _string,
-            "interpolation": common.inner("expression"),
+            "interpolation": _interpolation,
             "concatenated_string": lambda node: forms.Text(parts(node)),
             "attribute": common.member("object", "attribute"),
-            "subscript": common.index("value", "subscript"),
+            "subscript": _subscript,
+            "delete_statement": _delete,
             "call": _call,
             "keyword_argument": lambda node: forms.Pair(
                 forms.Constant(text_of(node.field("name"))), node.field("value"), node
@@ -180,6 +208,7 @@ GRAMMAR = Grammar(
     ),
     read_parameter=_parameter,
     this="self",
+    private=r"def (?=_(?!_\w+__))NAME\(",
     overloads_operators=True,
     iterates_keys=True,
 )
