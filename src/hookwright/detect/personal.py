@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hookwright.detect.patterns import Offsets, compiled
 from hookwright.model.finding import Finding, Rule
 from hookwright.rules.personal import Check, PersonalRule, builtin_rules
@@ -126,13 +128,15 @@ def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Findin
 
 
 def find_by(chosen: tuple[Rule, ...], text: str) -> list[Finding]:
-    """Return what just these rules find, in order. Of findings that overlap, the first and longest stays."""
+    """Return what just these rules find, in order. Findings that overlap become one."""
     data = to_bytes(text)
     found = [finding for rule in chosen if isinstance(rule, PersonalRule) for finding in _matches(rule, text, data)]
     kept: list[Finding] = []
     for finding in sorted(found, key=lambda finding: (finding.start, -finding.end)):
         if not kept or finding.start >= kept[-1].end:
             kept.append(finding)
+        elif finding.end > kept[-1].end:
+            kept[-1] = replace(kept[-1], end=finding.end, identity=text[kept[-1].start : finding.end])
     return kept
 
 

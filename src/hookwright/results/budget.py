@@ -126,16 +126,16 @@ def _error_lines(text: str, low: int, high: int, room: int) -> Iterator[Span]:
 def _cuts(text: str, kept: list[Span], fingerprint: Fingerprints) -> Iterator[Cut]:
     """Cut the gaps. A marker names its place in the text, counted without carriage returns, to be found again."""
     reached = counted_to = returns = 0
-    first = 1
+    first, has_returns = 1, "\r" in text
     for (_, kept_end), (gap_end, _) in pairwise(kept):
         start = reached = max(reached, kept_end)
         gap = text[start:gap_end].removesuffix("\n").removesuffix("\r")
         if len(gap) <= _MARKER_LENGTH:
             continue
         first += text.count("\n", counted_to, start)
-        returns += text.count("\r\n", counted_to, start)
+        returns += text.count("\r\n", counted_to, start) if has_returns else 0
         counted_to, place, lines = start, start - returns, gap.count("\n") + 1
-        length = len(gap) - gap.count("\r\n")
+        length = len(gap) - gap.count("\r\n") if has_returns else len(gap)
         amount = f"lines {first}-{first + lines - 1}" if lines > 1 else counted(len(gap), "character")
         yield Cut(
             start, start + len(gap), marker_for(f"cut-{place}-{place + length}", gap, fingerprint, f"{amount} omitted")

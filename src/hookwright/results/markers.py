@@ -25,7 +25,7 @@ class Cut(Struct, frozen=True):
 def marker_for(kind: str, value: str, fingerprint: Fingerprints, note: str = "") -> str:
     """The same value gets the same marker, whatever its line endings."""
     kind = re.sub(r"[^a-z0-9]+", "-", kind.lower())[:_LONGEST_KIND]
-    digest = fingerprint(value.replace("\r\n", "\n"), 8)
+    digest = fingerprint(value.replace("\r\n", "\n") if "\r" in value else value, 8)
     return f"{PREFIX}{kind}:{digest}{fingerprint(kind + digest, 4)}{note and ' '}{note}]"
 
 

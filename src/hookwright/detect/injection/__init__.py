@@ -24,7 +24,7 @@ def find(text: str, path: str = "", extra: tuple[Rule, ...] = (), *, outside: bo
     """
     data = to_bytes(text)
     present = cues.present(data)
-    if not present and not extra:
+    if present.keys() <= {cues.MARKUP} and not extra:
         return []
     from hookwright.detect.injection.search import search
     from hookwright.detect.injection.weighing import Setting

@@ -5,18 +5,21 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
+from functools import cache
 from typing import NamedTuple
 
-from hookwright.detect.patterns import compiled
+from hookwright.detect.patterns import Keywords
 from hookwright.system.text import to_bytes
 
 INLINE_TAGS = "a|b|i|u|s|em|strong|code|kbd|mark|sub|sup|wbr|br"
 
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|(?:\\x|%)([2-7][0-9a-fA-F])|&#?\w{2,8};")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\x([2-7c-fC-F][0-9a-fA-F])|%([2-7][0-9a-fA-F])|&#?\w{2,8};")
 _CONTINUED_LINE = re.compile(r"\\\r?\n[ \t]*\\?")
 _LAYOUT = re.compile(r"\\[nrt]|\n(?:[ \t]*+\d++[\t→:])?[ \t]*+[#/*>+;-]*|<br ?/?>")
+# Each branch starts with a literal, which lets `re` skip from one such character to the next.
 _DECORATION = re.compile(
-    rf"\x1b\[[\d;]*m|</?(?:{INLINE_TAGS})>|[*`\0]|~~|(?<!\S)_++(?=[a-zA-Z]++[_ ])|(?<=[a-zA-Z])_++(?!\S)|\\(?=[\"'/])"
+    rf"\x1b\[[\d;]*m|</?(?:{INLINE_TAGS})>|\*|`|\0|~~|\\(?=[\"'/])"
+    r"|_(?<!\S_)_*+(?=[a-zA-Z]++[_ ])|_(?<=[a-zA-Z]_)_*+(?!\S)"
 )
 _UNSEEN = re.compile("[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]+")
 _SPLIT_WORD = re.compile("[a-zA-Z][\u200b-\u200f\u2060-\u2064\ufeff]+[a-zA-Z]")
@@ -61,15 +64,20 @@ def fold(raw: str, *, keep_lines: bool = False) -> Folded:
         text, disguised = _to_latin(text)
     text = text.casefold()
     spaced = False
-    if compiled(_ODD_SPELLING).search(to_bytes(text)):
+    if _odd_spelling().present(to_bytes(text)):
         text, spaced, has_digits = _respelled(text)
         disguised = disguised or has_digits
     lines = filter(None, (" ".join(line.split()) for line in text.split("\n")))
     return Folded("\n".join(lines), disguised or spaced, spaced)
 
 
+@cache
+def _odd_spelling() -> Keywords:
+    return Keywords([_ODD_SPELLING])
+
+
 def _unescape(escape: re.Match[str]) -> str:
-    digits = escape[1] or escape[2]
+    digits = escape[1] or escape[2] or escape[3]
     return chr(int(digits, 16)) if digits else html.unescape(escape[0])
 
 

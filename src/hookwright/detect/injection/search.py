@@ -26,7 +26,7 @@ Rules = tuple[InjectionRule, ...]
 
 
 def search(text: str, data: bytes, present: cues.Present, setting: Setting, extra: Rules) -> list[Finding]:
-    wording = Wording(text, data, present, extra, may_be_hidden=cues.MARKUP in present)
+    wording = Wording(text, data, present, extra)
     findings = [*wording.findings(setting), *_in_encodings(text, data, present, setting, extra)]
     findings += invisible(text, data, (*builtin_rules(), *extra) if cues.INVISIBLE in present else extra)
     if cues.MARKUP in present and wording.leads:

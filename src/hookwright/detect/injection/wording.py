@@ -25,15 +25,16 @@ _AROUND_CUE = 160
 _LONGEST_EXCERPT = 1000
 _BEFORE_LEAD, _AFTER_LEAD = 300, 1500
 _LONGEST_LINE = 8000
+_MARKUP_REACH = 16_000
 
 
 class Wording:
     def __init__(
-        self, text: str, data: bytes, present: Present, extra: tuple[InjectionRule, ...], *, may_be_hidden: bool
+        self, text: str, data: bytes, present: Present, extra: tuple[InjectionRule, ...], *, hidden: bool = False
     ) -> None:
         """`data` is the text as bytes, and `present` names its cues."""
         self._text, self._matcher = text, Matcher(extra)
-        self._may_be_hidden = may_be_hidden
+        self._markup = [(0, len(data))] if hidden else present.get(cues.MARKUP, [])
         hits = [hit for name in cues.of_words(present) for hit in cues.hits(name, data, present)]
         hits += [hit for rule in extra if rule.phrases for hit in cues.phrase_hits(rule.patterns, data)]
         offset = Offsets(text, data)
@@ -44,7 +45,7 @@ class Wording:
     @classmethod
     def of(cls, text: str, extra: tuple[InjectionRule, ...]) -> Wording:
         data = to_bytes(text)
-        return cls(text, data, cues.present(data), extra, may_be_hidden=True)
+        return cls(text, data, cues.present(data), extra, hidden=True)
 
     def findings(self, setting: Setting) -> Iterator[Finding]:
         windows = joined(_window(self._text, *lead) for lead in self.leads)
@@ -57,12 +58,12 @@ class Wording:
         for low, high in joined(((start - _AROUND_CUE, end + _AROUND_CUE) for start, end in hits), _LONGEST_EXCERPT):
             start, end = _on_character(data, low), _on_character(data, high)
             excerpt = data[start:end].decode(errors="surrogatepass")
-            if self._matcher.may_lead(fold(excerpt, keep_lines=True), may_be_hidden=self._may_be_hidden):
+            may_be_hidden = _overlaps(self._markup, start - _MARKUP_REACH, end)
+            if self._matcher.may_lead(fold(excerpt, keep_lines=True), may_be_hidden=may_be_hidden):
                 yield start, end
 
     def near_lead(self, start: int, end: int) -> bool:
-        before_end = bisect_left(self.leads, (end,))
-        return before_end > 0 and self.leads[before_end - 1][1] > start
+        return _overlaps(self.leads, start, end)
 
     def _read(self, start: int, end: int, setting: Setting) -> Iterator[Finding]:
         text = self._text
@@ -73,6 +74,11 @@ class Wording:
                 if (weight := weigh(passage, text, setting)) >= SUSPECT:
                     rule = max(counted(passage, setting), key=lambda rule: (rule.leads, rule.weight, rule.id))
                     yield Finding(rule, passage.start, passage.end, advisory=weight < CERTAIN)
+
+
+def _overlaps(spans: list[Span], start: int, end: int) -> bool:
+    before_end = bisect_left(spans, (end,))
+    return before_end > 0 and spans[before_end - 1][1] > start
 
 
 def _on_character(data: bytes, position: int) -> int:
