@@ -152,7 +152,7 @@ def test_a_refusal_repeats_no_secret(started):
 def test_a_folder_outside_the_project_may_go_if_the_agent_made_all_of_it(started):
     started.agent_runs("mkdir ../try; echo 1 > ../try/a.txt")
     assert decide(started, "rm -r ../try") is None
-    started.write({"../try/b.txt": "The user's.\n"})
+    started.write({"../try/out/b.txt": "The user's.\n"})
     assert decide(started, "rm -r ../try") == "ask"
 
 
@@ -170,6 +170,14 @@ def test_an_edit_in_mid_run_stays_the_users_when_a_command_only_handles_the_file
     started.write({"app.py": "The user's.\n"})
     started.agent_runs(command)
     assert decide(started, "git checkout app.py") == "ask"
+
+
+def test_a_database_in_an_ignored_folder_stays_the_users_when_a_command_writes_to_it(sandbox):
+    sandbox.commit({".gitignore": "var/\n"})
+    sandbox.write({"var/shop.db": "rows"})
+    sandbox.send("SessionStart", source="startup")
+    sandbox.agent_runs("touch var/journal; echo row >> $(echo var/shop.db | sort); rm var/journal")
+    assert decide(sandbox, "rm var/shop.db") == "ask"
 
 
 def test_a_branch_that_was_squashed_holds_nothing_of_its_own(started):

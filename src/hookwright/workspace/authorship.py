@@ -149,6 +149,10 @@ class Authorship:
             return True
         if writes or self._baseline_sees(path):
             return False
+        from hookwright.detect.shell.policy.places import is_named
+
+        if is_named(path.name, "data_files"):  # A database's journal changes its folder at every write.
+            return True
         folder = status_of(path.parent)  # A file that was made changes its folder; one that was edited does not.
         return folder is not None and not self._during_command(folder.st_mtime_ns)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hookwright.detect.shell.effects import Discards
 from hookwright.detect.shell.policy.facts import Unsaved
+from hookwright.detect.shell.policy.places import is_regenerable
 from hookwright.detect.shell.surroundings import Kind
 from hookwright.system.files import read_text
 from hookwright.system.paths import real
@@ -82,7 +83,7 @@ class WorkspaceFacts:
 
     def is_all_agents(self, path: str) -> bool:
         seen = 0
-        for seen, file in enumerate(unsaved.files_below(path, path), 1):
+        for seen, file in enumerate(unsaved.files_below(path, path, is_regenerable), 1):
             if seen > _MOST_FILES_TRACED or not self._is_agents(file):
                 return False
         self.looked_up += [f"The agent alone made all {counted(seen, 'file')} at {path}."] if seen else []

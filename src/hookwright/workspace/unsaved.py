@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from hookwright.detect.shell.effects import Discards
@@ -63,8 +63,8 @@ def pathspecs_of(repository: Repository, discards: Discards) -> list[str]:
     return [pathspec for pathspec in spelled if not is_within(pathspec, "..")]
 
 
-def files_below(path: str, root: str) -> Iterator[str]:
-    """List the files at or below a path, leaving out build output."""
+def files_below(path: str, root: str, skips: Callable[[str], bool] = is_build_output) -> Iterator[str]:
+    """List the files at or below a path. `skips` gets each folder's path from `root`."""
     pending = [(path, kind_of(path) == "folder" and not os.path.islink(path))]
     for _ in range(MAX_LISTED):
         if not pending:
@@ -72,7 +72,7 @@ def files_below(path: str, root: str) -> Iterator[str]:
         path, folder = pending.pop()
         if not folder:
             yield from [path] if os.path.isfile(path) and not os.path.islink(path) else ()
-        elif not is_build_output(path[len(root) :]):
+        elif not skips(path[len(root) :]):
             pending += [(f"{path}/{entry.name}", entry.folder) for entry in entries_of(path)]
 
 
