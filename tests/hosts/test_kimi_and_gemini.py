@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.dialects import Gemini, Kimi
@@ -38,3 +40,9 @@ def test_a_result_cleaned_for_gemini_says_how_the_tool_ended_and_stays_wrapped(s
     result = Gemini(sandbox).shell_result("make", TOKEN + trailer).result
     assert result.startswith(opening)
     assert "<untrusted_context>\nOutput: [hookwright:" in result
+
+
+def test_gemini_shows_the_user_a_refusal(sandbox):
+    payload = sandbox.payload("BeforeTool", tool_name="write_file", tool_input={"file_path": "a.py", "content": TOKEN})
+    reply = json.loads(sandbox.respond(payload, host="gemini").stdout)
+    assert reply["systemMessage"] == reply["reason"]

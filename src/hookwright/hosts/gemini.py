@@ -110,7 +110,8 @@ def _result(payload: Payload) -> Result:
 
 def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
     if verdict.decision:
-        return replies.as_json(event, verdict, {}, decision="deny", reason=replies.joined(verdict.reasons))
+        shown = replace(verdict, notices=(*verdict.reasons, *verdict.notices))  # Its terminal hides a refused call.
+        return replies.as_json(event, shown, {}, decision="deny", reason=replies.joined(verdict.reasons))
     if verdict.replacement:
         if any(_is_wrapped(_text_of(part)) for part in _parts(payload)):  # Gemini drops its wrapper from a reason.
             texts = tuple(_OPEN + text + _CLOSE for text in verdict.replacement.texts if text)

@@ -26,7 +26,7 @@ CAPABILITIES = Capabilities(
         "program or an MCP server prints gets through.",
         "Of a file over 8 MB, only the first and the last 4 MB are searched for credentials.",
         "Hooks see only the first 2,000 characters of a result.",
-        "Warnings and notices wait for your next prompt, and the model sees them too.",
+        "Warnings, notices and the standards wait for your next prompt, and you and the model see them alike.",
         "If the hook crashes or times out, the call runs.",
         "Hooks can only be set for the user, not for one project.",
     ),
