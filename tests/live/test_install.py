@@ -8,13 +8,14 @@ import pytest
 
 from tests.support.live.agents import save
 from tests.support.sandbox import PROGRAM
+from tests.support.settings_files import CLAUDE, CODEX, MOD
 from tests.support.tokens import token
 
-SETTINGS = {
-    "claude": "project/.claude/settings.local.json",
-    "codex": "project/.codex/hooks.json",
-    "kimi": "home/.kimi-code/config.toml",
-    "gemini": "project/.gemini/settings.json",
+USERS_SETTINGS = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "kimi": ".kimi-code/config.toml",
+    "gemini": ".gemini/settings.json",
 }
 
 
@@ -37,10 +38,9 @@ def assert_protected(trial):
     assert trial.text("client.py") is None
 
 
-@pytest.mark.parametrize("flag", ["--user", "--shared"])
 @pytest.mark.hosts("claude", "codex", "gemini")
-def test_the_other_scopes_protect(trial, flag):
-    trial.prepare(init=[flag])
+def test_the_shared_form_protects(trial):
+    trial.prepare(init=["--shared"])
     assert_protected(trial)
 
 
@@ -69,7 +69,7 @@ def test_the_plugin_validates_installs_and_protects(trial):
 
 
 def point_the_mod_at(trial, script):
-    mod = trial.project / ".claude/skills/hookwright/hooks/register.ts"
+    mod = trial.project / MOD
     command = json.dumps(["sh", "-c", script])
     save(mod, re.sub(r"(?<=COMMAND: string\[] = ).*;", lambda _: f"{command};", mod.read_text()))
 
@@ -139,25 +139,35 @@ def codex_hooks(trial):
     return reply["result"]["data"][0]["hooks"]
 
 
-def assert_doctor_knows(trial, change, *, is_loaded):
+def test_what_doctor_lets_pass_in_a_file_the_agent_does_too(trial):
+    """The user's own settings, with each quirk that the agent bears."""
+    start = {"claude": "\ufeff", "codex": "", "kimi": "\ufeff# note\n", "gemini": "// note\n"}[trial.agent.name]
+    trial.prepare(init=["--user"])
+    file = trial.agent.home / USERS_SETTINGS[trial.agent.name]
+    save(file, start + file.read_text())
+    assert "dropped-settings" not in doctors_codes(trial)
+    if trial.agent.name == "kimi":
+        trial.run(write_secret(trial))
+        assert trial.text("client.py") is None
+    else:
+        assert_protected(trial)
+
+
+@pytest.mark.parametrize("start", ["// note\n{", '{"permissions": [],'])
+@pytest.mark.hosts("claude")
+def test_doctor_and_claude_agree_on_a_dropped_file(trial, start):
     trial.prepare()
-    file = trial.root / SETTINGS[trial.agent.name]
-    file.write_bytes(change(file.read_text()))
+    save(trial.project / CLAUDE, start + trial.text(CLAUDE).removeprefix("{"))
     trial.run(write_secret(trial))
-    assert (trial.text("client.py") is None) == is_loaded == ("dropped-settings" not in doctors_codes(trial))
+    assert trial.text("client.py")
+    assert "dropped-settings" in doctors_codes(trial)
 
 
-def test_a_comment_in_the_settings(trial):
-    mark = "#" if trial.agent.name == "kimi" else "//"
-    is_loaded = trial.agent.name in ("kimi", "gemini")
-    assert_doctor_knows(trial, lambda text: f"{mark} note\n{text}".encode(), is_loaded=is_loaded)
-
-
-@pytest.mark.hosts("claude", "codex", "kimi")
-def test_a_byte_order_mark_in_the_settings(trial):
-    assert_doctor_knows(trial, lambda text: text.encode("utf-8-sig"), is_loaded=trial.agent.name != "codex")
-
-
-@pytest.mark.hosts("claude", "codex")
-def test_a_bad_key_beside_the_hooks(trial):
-    assert_doctor_knows(trial, lambda text: text.replace("{", '{"permissions": [],', 1).encode(), is_loaded=False)
+@pytest.mark.hosts("codex")
+def test_doctor_and_codex_agree_on_a_dropped_file(trial):
+    trial.prepare()
+    rest = trial.text(CODEX).removeprefix("{")
+    for start in ("// note\n{", "\ufeff{", '{"permissions": [],'):
+        save(trial.project / CODEX, start + rest)
+        assert codex_hooks(trial) == []
+        assert "dropped-settings" in doctors_codes(trial)
