@@ -110,3 +110,21 @@ def test_uninstall_in_one_project_leaves_the_others_guarded(machine):
     machine.project = first
     assert "also run" not in machine.run("uninstall")
     assert not hooks_in(machine, KIMI)
+
+
+def test_a_command_that_chains_us_with_another_program_is_never_taken_out(machine):
+    theirs = settings_with(Stop="make lint && hookwright hook", PreToolUse="./check; python -m workflowhooker hook-run")
+    machine.sandbox.write({CODEX: theirs})
+    printed = machine.run("init", "--host", "codex", "--replace")
+    assert all(f"runs {tool} and more" in printed for tool in ("Hookwright", "WorkflowHooker"))
+    assert all(program in machine.sandbox.read(CODEX) for program in ("make lint", "./check"))
+    assert "runs Hookwright and more" in machine.run("uninstall")
+    assert machine.sandbox.read(CODEX) == theirs
+
+
+def test_a_comment_outlives_the_hooks_beside_it(machine):
+    machine.run("init", "--host", "gemini")
+    machine.sandbox.write({GEMINI: machine.sandbox.read(GEMINI).replace('"AfterTool"', '// mine\n"AfterTool"')})
+    machine.run("uninstall")
+    assert "// mine" in machine.sandbox.read(GEMINI)
+    assert machine.json(GEMINI) == {"hooks": {}}

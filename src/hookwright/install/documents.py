@@ -155,9 +155,9 @@ class JsonDocument(Document):
     def _without(self, hook: Hook) -> str:
         events = self.values["hooks"]
         groups = events[hook.event]
-        # What would be left empty goes too: the group, the event, the table of hooks.
-        for siblings, depth in ((groups[hook.address[2]]["hooks"], 5), (groups, 3), (events, 2)):
-            if len(siblings) > 1:
+        # What would be left empty, even of comments, goes too: the group, the event, the table of hooks.
+        for siblings, depth, outer in ((groups[hook.address[2]]["hooks"], 5, 3), (groups, 3, 2), (events, 2, 1)):
+            if len(siblings) > 1 or json_text.has_comment(self.text, hook.address[:outer]):
                 return json_text.remove(self.text, hook.address[:depth])
         return json_text.remove(self.text, ["hooks"])
 

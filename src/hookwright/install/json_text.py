@@ -74,6 +74,12 @@ def remove(text: str, address: Address) -> str:
     return kept + after if ends_its_line or "\n" not in before[len(kept) :] else before + after.lstrip(" \t")
 
 
+def has_comment(text: str, address: Address) -> bool:
+    container = _container_at(text, address)
+    inside = text[container.opening : container.closing]
+    return blank_comments(inside).count("/") < inside.count("/")
+
+
 def _container_at(text: str, address: Address) -> _Container:
     plain = blank_comments(text)
     container = _read_container(plain, _skip(plain, 0))

@@ -60,6 +60,7 @@ def _unwire(plan: Plan, site: Site, *, only_recorder: bool) -> None:
         if NAME in (read_text(site.file) or ""):
             raise
         return
+    file.point_out_chains()
     if not (our_hooks(file.document) or plan.receipts.get(site.file)):
         return
     if only_recorder:

@@ -11,7 +11,9 @@ from hookwright.install.sites import Site, title_of
 from hookwright.install.spelling import (
     PLUGIN_KIT,
     Spelling,
+    does_more,
     is_portable,
+    own_role,
     predecessor_of,
     recorder_arguments,
     role_of,
@@ -20,7 +22,7 @@ from hookwright.install.spelling import (
 
 def our_hooks(document: Document, role: str | None = None) -> list[Hook]:
     """Return the hooks of one role, or of both."""
-    return [hook for hook in document.hooks() if (found := role_of(hook.command)) and role in (None, found)]
+    return [hook for hook in document.hooks() if (found := own_role(hook.command)) and role in (None, found)]
 
 
 class SettingsFile:
@@ -50,7 +52,7 @@ class SettingsFile:
         wanted = {event: spelling.guard_entry(host, event) for event in host_named(host).EVENTS}
         hooks = reversed(our_hooks(self.document, "hook"))
         right = {hook.event: hook.address for hook in hooks if hook.entry == wanted.get(hook.event)}
-        self.document.remove(lambda hook: role_of(hook.command) == "hook" and right.get(hook.event) != hook.address)
+        self.document.remove(lambda hook: own_role(hook.command) == "hook" and right.get(hook.event) != hook.address)
         for event, entry in wanted.items():
             if event not in right:
                 self.document.add(event, entry)
@@ -73,14 +75,25 @@ class SettingsFile:
         return matcher | spelling.recorder_entry(self.site.host, hook.event, recorder_arguments(hook.command))
 
     def remove(self, role: str) -> None:
-        self.document.remove(lambda hook: role_of(hook.command) == role)
+        self.document.remove(lambda hook: own_role(hook.command) == role)
 
     def displace_predecessors(self, spelling: Spelling) -> None:
         """Take out the tools that we replace. plugin-kit's recorder gives its place and its arguments to ours."""
-        for hook in self.document.remove(lambda hook: predecessor_of(hook.command) is not None):
+        for hook in self.document.remove(
+            lambda hook: bool(predecessor_of(hook.command)) and not does_more(hook.command)
+        ):
             self._displaced += ((hook.event, hook.entry),)
             if predecessor_of(hook.command) == PLUGIN_KIT:
                 self.document.add(hook.event, self._recorder_for(hook, spelling))
+
+    def point_out_chains(self, *, replacing: bool = False) -> None:
+        for hook in self.document.hooks():
+            tool = "Hookwright" if role_of(hook.command) else replacing and predecessor_of(hook.command)
+            if tool and does_more(hook.command):
+                text = (
+                    f"has a {hook.event} hook that runs {tool} and more, so it stays. Take {tool} out of it yourself."
+                )
+                self._plan.note(self.site.file, text)
 
     def save(self) -> None:
         plan, file = self._plan, self.site.file
@@ -112,7 +125,7 @@ class SettingsFile:
         if current is None:
             return None
         document = open_document(file, current)
-        removed = document.remove(lambda hook: role_of(hook.command) is not None)
+        removed = document.remove(lambda hook: own_role(hook.command) is not None)
         for event, entry in receipt.displaced if receipt else ():
             if not any((hook.event, hook.entry) == (event, entry) for hook in document.hooks()):
                 document.add(event, entry)

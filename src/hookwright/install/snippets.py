@@ -12,7 +12,7 @@ from hookwright.install.documents import Table, open_document
 from hookwright.install.errors import SetupError
 from hookwright.install.plan import read_file
 from hookwright.install.sites import GIT, Scope, site_for
-from hookwright.install.spelling import NAME, Spelling, predecessor_of, role_of
+from hookwright.install.spelling import NAME, Spelling, own_role, predecessor_of
 from hookwright.model.event import Moment
 from hookwright.system.files import read_text
 from hookwright.workspace.project import Workspace
@@ -55,5 +55,5 @@ def holds_other_settings(file: Path) -> bool:
         document = open_document(file, read_file(file))
     except SetupError:
         return file.exists() and NAME not in (read_text(file) or "")
-    others = (hook for hook in document.hooks() if not (role_of(hook.command) or predecessor_of(hook.command)))
+    others = (hook for hook in document.hooks() if not (own_role(hook.command) or predecessor_of(hook.command)))
     return bool(document.values.keys() - {"hooks"}) or any(others)

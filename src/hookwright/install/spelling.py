@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ _IF_INSTALLED = f"if command -v {NAME} >/dev/null 2>&1; then"
 _OUR_PROGRAM = re.compile(r"(?:^|[/\\])hookwright(?:-relay)?(?:\.exe)?$|^from hookwright\.cli import main\b")
 _GLOBAL_OPTION = re.compile(rf"""\s(?:{"|".join(GLOBAL_OPTIONS)})[= ](?:'[^']*'|"[^"]*"|[^\s'"])+""")
 _ROLES = {"hook": "hook", "hook-run": "hook", "record": "record"}
+_CHAINING = frozenset({";", "&&", "||", "|", "&"})
+_IDLE_PROGRAMS = frozenset({":", "true", "false", "exit", "echo", "cat", "cd", "sleep"})
 
 VCP, WORKFLOWHOOKER, PLUGIN_KIT = "VCP", "WorkflowHooker", "plugin-kit's recorder"
 _PREDECESSORS = {
@@ -104,6 +107,20 @@ def role_of(command: str) -> str | None:
     words = words_of(command) if NAME in command else []
     called = (command_in(words[index + 1 :]) for index, word in enumerate(words) if _OUR_PROGRAM.search(word))
     return next((_ROLES[name] for name in called if name in _ROLES), None)
+
+
+def does_more(command: str) -> bool:
+    """Say whether a command chains several programs. Taking it out would then take somebody else's with it."""
+    words = words_of(command.strip().replace("\n", " ; "))
+    programs = {word for before, word in pairwise([";", *words]) if before in _CHAINING}
+    is_just_portable = command.startswith(_IF_INSTALLED) and command.endswith("; fi")
+    return not is_just_portable and len(programs - _IDLE_PROGRAMS) > 1
+
+
+def own_role(command: str) -> str | None:
+    """The role of a command that is ours alone, and so ours to edit."""
+    role = role_of(command)
+    return None if role is None or does_more(command) else role
 
 
 def recorder_arguments(command: str) -> str:

@@ -102,6 +102,7 @@ def _wire_agent(plan: Plan, host: str, wish: Wish) -> None:
         target.add_recorder(_spelling(plan, target, wish))
     for file in files:
         _handle_predecessors(plan, file, wish, in_reach=file is target or file.site.scope is not Scope.USER)
+        file.point_out_chains(replacing=wish.replace)
         if file is target or file is guarded or file.is_edited:
             file.save()
 

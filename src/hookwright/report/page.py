@@ -54,7 +54,7 @@ def render_page(entries: Sequence[Entry]) -> str:
         step=step,
         bars=bars,
         tallest=max((bar.counts.total() for bar in bars), default=1),
-        rules=Counter(rule for entry in entries for rule in entry.rules).most_common(_MOST_RULES),
+        rules=Counter(rule for entry in entries for rule in _rule_ids(entry)).most_common(_MOST_RULES),
         latencies=_latencies(entries),
         entries=entries[::-1][:_MOST_ENTRIES],
     )
@@ -62,6 +62,11 @@ def render_page(entries: Sequence[Entry]) -> str:
 
 def _kind(entry: Entry) -> str:
     return _KINDS.get(entry.decision, "noted")
+
+
+def _rule_ids(entry: Entry) -> list[str]:
+    """Without the CWE, which only some entries put in front."""
+    return [label.rpartition(" ")[2] for label in entry.rules]
 
 
 def _timeline(entries: Sequence[Entry]) -> tuple[str, list[Bar]]:
@@ -92,8 +97,7 @@ def _ways(entry: Entry) -> list[tuple[str, str]]:
     ways = []
     if entry.code and entry.decision != "allowed-once":
         ways.append(("Once, within a day of the refusal:", f"hookwright allow {entry.code}"))
-    ids = [label.rpartition(" ")[2] for label in entry.rules]
-    for rule in (rule for rule in ids if rule.partition("/")[0] in FAMILIES):
+    for rule in (rule for rule in _rule_ids(entry) if rule.partition("/")[0] in FAMILIES):
         if entry.decision == "replace" and rule.startswith(("secrets/", "personal/")):
             return [("To leave this tool's results alone, under [results]:", f'skip_tools = ["{entry.tool}"]')]
         trust = "" if rule.partition("/")[0] in CONTENT_FAMILIES else " (then run hookwright trust)"

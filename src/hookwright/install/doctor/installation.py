@@ -14,9 +14,8 @@ from hookwright.install.documents import Document, Hook, Table, open_document, t
 from hookwright.install.errors import SetupError
 from hookwright.install.plan import name_of, read_file
 from hookwright.install.receipts import Receipts
-from hookwright.install.settings_file import our_hooks
 from hookwright.install.sites import Scope, Site, sites_of, title_of, users_folder
-from hookwright.install.spelling import NAME, words_of
+from hookwright.install.spelling import NAME, role_of, words_of
 from hookwright.system.files import read_text
 from hookwright.system.options import take_options
 from hookwright.workspace.logs import last_call
@@ -103,7 +102,7 @@ def _load(installation: Installation, site: Site) -> None:
         installation.problems.append(report("unreadable-settings", f"{error}.", "Mend the file."))
         return
     installation.documents[site] = document
-    hooks = our_hooks(document, "hook")
+    hooks = [hook for hook in document.hooks() if role_of(hook.command) == "hook"]
     installation.wired += [Wired(site, hook) for hook in hooks]
     if hooks and tracking.is_tracked(site.file, installation.workspace):
         installation.tracked.add(site)
