@@ -30,7 +30,7 @@ def check(situation: Situation) -> Verdict:
     if states <= known:
         return SILENCE
     notice = (
-        f"Hookwright: the agent changed {counted(len(paths), 'file')}. Review them before you commit: "
+        f"Hookwright: the agent changed {counted(len(paths), 'file')}. Review its work before you commit: "
         "`hookwright scan --changed --only secrets,code,tests`."
     )
     return Verdict(notices=(notice,), remember=(Reminded(tuple(sorted(states - known))),))

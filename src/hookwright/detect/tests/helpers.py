@@ -10,24 +10,23 @@ from hookwright.detect.tests.model import Site, Unit
 _ASSERTS = re.compile(r"_*([aA]ssert|[eE]xpect)[_A-Z]\w*")
 _CHECKS = re.compile(
     r"(?:^|_)(?i:assert|check|verify|validate|ensure|compare|must|should|test|expect|require)(?![a-z])"
-    r"|[a-z](?:Assert|Check|Verify|Tests?|Expect)(?![a-z])|(?i:round_?trip|raise_for_status|golden|snapshot)"
+    r"|[a-z](?:Assert|Check|Verify|Tests?|Expect)(?![a-z])|(?i:round_?trip|raise_for_status|golden|snapshot|quickcheck)"
 )
 _PREPARES = re.compile(r"(?i)_*(render|mount|make|create|build|new|set|seed|log|mock|print|reset|sleep|subtest|add)")
 _IMPORTS = (
-    re.compile(r"^from (?P<source>\S+) import (?P<names>\([^()]*\)|.*)", re.MULTILINE),
+    re.compile(r"\nfrom (?P<source>\S+) import (?P<names>\([^()]*\)|.*)"),
     re.compile(
-        r"^(?:import|const|var|let) (?P<names>[\w$* ,]{0,200}(?:\{[^{}]*\})?) ?(?:from |= require\()"
+        r"\n(?:import|const|var|let) (?P<names>[\w$* ,]{0,200}(?:\{[^{}]*\})?) ?(?:from |= require\()"
         r"""["'](?P<source>(?:[.~]|@/).*)""",  # A package, such as node:test, is the runner.
-        re.MULTILINE,
     ),
-    re.compile(r"^(?:use|mod(?= \w+;)) (?P<names>(?P<source>[\w:]*)[^;]{0,500})", re.MULTILINE),
+    re.compile(r"\n(?:use|mod(?= \w+;)) (?P<names>(?P<source>[\w:]*)[^;]{0,500})"),
 )
 _SUPPORT = re.compile(r"(?i)(?<![a-z@])(tests?|testing|conftest|helpers?|support|common|shared|testutils?)(?![a-z])")
 
 
 def imported_test_support(text: str) -> frozenset[str]:
     """Return the names that a file imports from modules which exist to serve tests."""
-    imports = (found for pattern in _IMPORTS for found in pattern.finditer(text))
+    imports = (found for pattern in _IMPORTS for found in pattern.finditer(f"\n{text}"))
     return frozenset(name for found in imports if _SUPPORT.search(found["source"]) for name in tokens(found["names"]))
 
 

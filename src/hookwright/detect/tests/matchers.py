@@ -117,7 +117,7 @@ def _equality(base: Assertion, matcher: Link, kind: str) -> Assertion:
         subject, expected = expected, subject
     actual, wanted = flat(subject), flat(expected)
     if actual == wanted:
-        strength = Strength.NONE if is_constant(subject) else Strength.LOOSE
+        strength = Strength.NONE if is_constant(subject) or actual.isidentifier() else Strength.LOOSE
     elif re.fullmatch(_WILDCARD, wanted):
         strength = Strength.LOOSE
     elif _TYPES.fullmatch(actual):

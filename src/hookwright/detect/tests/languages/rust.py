@@ -16,7 +16,9 @@ from hookwright.detect.tests.model import Assertion, Mock, Role, Site, Skip, Str
 DEFINITIONS = frozenset({"function_item", "mod_item", "impl_item"})
 
 _TEST_ATTRIBUTES = frozenset({"test", "rstest", "test_case", "wasm_bindgen_test"})
-_PLAIN_MACROS = re.compile(r"(e?print(ln)?|format|vec|dbg|json|write(ln)?|info|debug|trace|warn|error|matches)!")
+_PLAIN_MACROS = re.compile(
+    r"(e?print(ln)?|format|vec|dbg|json|write(ln)?|info|debug|trace|warn|error|matches|assert\w*)!"
+)
 _UNWRAPS = frozenset({"?", "unwrap", "expect"})
 
 
