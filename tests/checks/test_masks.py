@@ -70,3 +70,9 @@ def test_a_mask_of_a_value_that_has_since_changed_is_refused(sandbox):
 
 def test_an_example_of_a_mask_is_ordinary_text(sandbox):
     assert sandbox.before("Write", file_path="a.md", content="[hookwright:github-token:3fa9c1d2e4b7]").silent
+
+
+def test_a_password_is_masked_where_another_field_of_the_result_repeats_it(sandbox):
+    response = {"stdout": f"password={password()}", "stderr": f"{password()} was refused", "interrupted": False}
+    answer = sandbox.send("PostToolUse", tool_name="Bash", tool_input={"command": "login"}, tool_response=response)
+    assert re.fullmatch(r"\[hookwright:.*\] was refused", answer.output["stderr"])

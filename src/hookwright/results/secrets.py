@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from hookwright.config.schema import Config
@@ -26,7 +28,7 @@ ADVICE = (
 def apply(reading: Reading) -> Outcome | None:
     if not reading.config.results.redact.secrets:
         return None
-    found = [secrets_in(text, reading.file_name, reading.config) for text in reading.result.texts]
+    found = _secrets_in_all(reading.result.texts, reading.file_name, reading.config)
     if not any(found):
         return None
     fingerprint = reading.workspace.fingerprint
@@ -41,10 +43,22 @@ def apply(reading: Reading) -> Outcome | None:
 
 
 def secrets_in(text: str, name: str, config: Config) -> list[Finding]:
-    """Return the findings, and also every other place where the same value stands without a telltale name."""
-    findings = secrets.find(text, name, config.rules_of("secrets")) if text else []
-    distinct = {text[f.start : f.end]: f for f in findings if f.end - f.start >= _SHORTEST_REPEAT}
-    for value, finding in list(distinct.items())[:_MAX_REPEATED_VALUES]:
+    return _secrets_in_all((text,), name, config)[0]
+
+
+def _secrets_in_all(texts: Sequence[str], name: str, config: Config) -> list[list[Finding]]:
+    """Return each text's findings, and every other place where one of the values stands without a telltale name."""
+    found = [secrets.find(text, name, config.rules_of("secrets")) if text else [] for text in texts]
+    pairs = list(zip(texts, found, strict=True))
+    long = {
+        text[f.start : f.end]: f for text, findings in pairs for f in findings if f.end - f.start >= _SHORTEST_REPEAT
+    }
+    values = list(long.items())[:_MAX_REPEATED_VALUES]
+    return [_with_repeats(text, findings, values) for text, findings in pairs]
+
+
+def _with_repeats(text: str, findings: list[Finding], values: list[tuple[str, Finding]]) -> list[Finding]:
+    for value, finding in values:
         start = text.find(value)
         while start >= 0:
             findings.append(replace(finding, start=start, end=start + len(value)))

@@ -14,12 +14,17 @@ Kind = Literal[
     "json-web-key",
     "basic",
     "kubernetes",
-    "generated",
+    "phrase",
     "password",
     "argument",
+    "generated",
     "assignment",
+    "list",
+    "table",
+    "nearby",
 ]
 """How a match is judged (docs/secrets.md). Where two matches overlap, the earlier kind wins."""
+Checksum = Literal["crc32-base62", "whole-crc32-base62", "whole-crc32-hex"]
 
 
 class SecretRule(Rule, frozen=True, kw_only=True):
@@ -28,7 +33,7 @@ class SecretRule(Rule, frozen=True, kw_only=True):
     keywords: tuple[str, ...] = ()
     """Plain texts of which every match holds one. Without any, the pattern always runs."""
     kind: Kind = "exact"
-    checksum: Literal["crc32-base62"] | None = None
+    checksum: Checksum | None = None
     fallback: bool = False
     """Gives way to any other rule of its kind that matches the same text."""
     severity: Severity = "high"

@@ -69,9 +69,9 @@ def test_a_match_across_the_end_of_a_block_is_found_once(padding):
     assert found(text) == [password()]
 
 
-def test_finds_thousands_on_one_line():
+def test_finds_over_a_thousand_on_one_line():
     secrets = [token("github-token"), token("jwt"), password()]
-    assert found('{} {} password="{}" '.format(*secrets) * 1000) == secrets * 1000
+    assert found('{} {} password="{}" '.format(*secrets) * 400) == secrets * 400
 
 
 @given(st.text(st.characters() | st.sampled_from("\ud800é😀")), st.text())

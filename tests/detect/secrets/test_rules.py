@@ -4,8 +4,10 @@ import msgspec
 import pytest
 
 from hookwright.detect.secrets import expand, find, fires, rules, stand_in
+from hookwright.detect.secrets.checksums import checksum_of
+from hookwright.detect.secrets.prefilter import NAME_WORDS, looks_for_name
 from hookwright.rules.secrets import RULE_TYPE
-from tests.support.tokens import token
+from tests.support.tokens import password, token
 
 each_rule = pytest.mark.parametrize("rule", rules(), ids=lambda rule: rule.name)
 
@@ -29,12 +31,14 @@ def unsettled(items, tails, keywords):
     return tails
 
 
-@pytest.mark.parametrize("rule", [rule for rule in rules() if rule.keywords], ids=lambda rule: rule.name)
+@pytest.mark.parametrize(
+    "rule", [rule for rule in rules() if rule.keywords or looks_for_name(rule)], ids=lambda rule: rule.name
+)
 def test_no_match_is_without_a_keyword(rule):
-    fold = str.lower if rule.pattern.startswith("(?i") else str
+    fold = str.lower if rule.pattern.startswith("(?i") or not rule.keywords else str
 
     def has_keyword(text):
-        return any(fold(keyword) in fold(text) for keyword in rule.keywords)
+        return any(fold(keyword) in fold(text) for keyword in rule.keywords or NAME_WORDS)
 
     assert unsettled(parser.parse(rule.pattern), {""}, has_keyword) == set()
 
@@ -96,3 +100,27 @@ def test_a_users_rule_does_not_match_inside_a_mask():
 def test_an_invalid_rule_names_the_cause(fields, cause):
     with pytest.raises(msgspec.ValidationError, match=cause):
         user_rule(**fields)
+
+
+@pytest.mark.parametrize(
+    ("start", "kind", "checksum"),
+    [  # The CRC32 of "123456789" is 0xCBF43926.
+        ("ghp_123456789", "crc32-base62", "3jZRME"),
+        ("123456789_", "whole-crc32-base62", "3jZRME"),
+        ("123456789_", "whole-crc32-hex", "2639f4cb"),
+    ],
+)
+def test_a_checksum_agrees_with_the_standard_check_value(start, kind, checksum):
+    assert checksum_of(start, kind) == checksum
+
+
+@pytest.mark.parametrize("fields", [{"pattern": r"ghp_\w+", "severity": "low"}, {"pattern": "_"}, {"pattern": "p_"}])
+def test_a_users_rule_cannot_narrow_or_demote_a_finding(fields):
+    rule = user_rule(**fields)
+    assert find(token("github-token"), extra=(rule,)) == find(token("github-token"))
+    assert fires(rule, token("github-token"))
+
+
+def test_a_users_rule_widens_a_finding_and_names_it_better_than_a_fallback():
+    (finding,) = find(f"password={password()} 42", extra=(rule := user_rule(pattern=r"=\w+ \d+"),))
+    assert (finding.rule, finding.identity) == (rule, f"={password()} 42")

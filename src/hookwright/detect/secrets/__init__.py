@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from hookwright.detect.secrets.examples import expand
-from hookwright.detect.secrets.search import built_in_rules, search
+from hookwright.detect.secrets.search import built_in_rules, matches, search
 from hookwright.model.finding import Finding, Rule
 from hookwright.rules.secrets import SecretRule
 
@@ -22,8 +22,9 @@ def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Findin
 
 
 def fires(rule: Rule, example: str) -> bool:
-    extra = () if rule in rules() else (rule,)
-    return any(finding.rule == rule for finding in find(expand(example), extra=extra))
+    if isinstance(rule, SecretRule) and rule not in rules():
+        return matches(rule, expand(example))
+    return any(finding.rule == rule for finding in find(expand(example)))
 
 
 def stand_in(finding: Finding, seed: bytes) -> str:

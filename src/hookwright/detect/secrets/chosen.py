@@ -7,15 +7,15 @@ import re
 MIN_ELABORATE = 10
 
 _TECHNICAL_TERM = (
-    r"(?i)v?\d+\.\d+\.\d.*|0x[0-9a-f]+"
-    r"|(?:sha|md|base|utf|argon|pbkdf|aes|rsa|[hre]s|u?int|float|x|oauth|varchar|string|v)[-_(]?\d+\w{0,5}\)?"
+    r"(?i)v?\d+\.\d+\.\d.*|0x[0-9a-f]+|\d+/\d*[smhd]\b.*|.*(?:x86[-_]64|a(?:md|rm|arch)64).*"
+    r"|(?:sha|md|base|utf|latin|argon|pbkdf|aes|rsa|[hre]s|u?int|float|x|oauth|varchar|string|v)[-_(]?\d+\w{0,5}\)?"
 )
 _CONSTANT = r"[A-Z0-9]+(?:_[A-Z0-9]+)+"
 _SYNTAX = (
-    r"\\[wdsSbux]|\[\^|[a-z0-9]-[a-z9]\]|\.[*+]|\(\?"  # A regular expression,
+    r"\\[wdsSbux0]|\[\^|[a-z0-9]-[a-z9]\]|\.[*+]|\(\?"  # A regular expression,
     r"|\]\(|</|/>|&\w+;"  # markup,
     r"|\w\([\w.,]*\)|\|\w+:\d"  # a call or a validation rule,
-    r"|\[\w+=|^[#.][a-z-]+\d?$"  # a selector.
+    r"|\[\w+=|^[#.][a-z-]+\d?$|[a-z]__\w{5}$"  # a selector or a generated class.
 )
 _IDENTIFIER = r"[a-z0-9]+(?:[-_.][a-z0-9]+)+|[a-z]+(?:[A-Z][a-z]+)*\d?"
 _NAMES_A_SECRET = r"(?i)pass(?:word|wd)|secret|token|credential|(?:^|[-_.])(?:key|pass|pwd)(?:$|[-_.])"

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast, get_args
 
-from hookwright.detect.secrets.checksums import crc32_base62
+from hookwright.detect.secrets.checksums import checksum_of
+from hookwright.rules.secrets import Checksum
 
 if TYPE_CHECKING:
     from random import Random
@@ -25,11 +26,12 @@ _ALPHABETS = {
     "base64": _ALNUM + "+/",
     "url64": _ALNUM + "-_",
 }
+_UNCHECKED = rf"(?a)\b(\w+)\{{\{{({'|'.join(get_args(Checksum))})\}}\}}"
 _WORDS = ("Harbour", "Lantern", "Thistle", "Copper", "Walnut", "Heron", "Glacier", "Saffron", "Meadow", "Pepper")
 
 
 def expand(template: str, seed: int = 0) -> str:
-    """Fill in each `{{alphabet:length}}` and `{{shape}}`. The same template and seed give the same text."""
+    """Fill in each `{{alphabet:length}}`, `{{shape}}` and `{{checksum}}`. Equal arguments give equal texts."""
     from random import Random
 
     random = Random(f"{seed} {template}")
@@ -40,7 +42,8 @@ def expand(template: str, seed: int = 0) -> str:
             return _draw(random, name, int(length))
         return _SHAPES[name](random) if name in _SHAPES else match[0]
 
-    return re.sub(r"\{\{([\w-]+)(?::(\d{1,4}))?\}\}", fill, template)
+    text = re.sub(r"\{\{([\w-]+)(?::(\d{1,4}))?\}\}", fill, template)
+    return re.sub(_UNCHECKED, lambda token: token[1] + checksum_of(token[1], cast(Checksum, token[2])), text)
 
 
 def encode(text: str) -> str:
@@ -57,11 +60,6 @@ def _password(random: Random) -> str:
     return "".join(random.choice(kind) for kind in (ascii_uppercase, ascii_lowercase, digits) * 6)
 
 
-def _checked(random: Random) -> str:
-    body = _draw(random, "alnum", 30)
-    return body + crc32_base62(body)
-
-
 def _jwt(random: Random) -> str:
     parts = '{"alg":"HS256","typ":"JWT"}', f'{{"sub":"{_draw(random, "hex", 12)}"}}'
     return ".".join((*(encode(part).rstrip("=") for part in parts), _draw(random, "url64", 43)))
@@ -71,7 +69,7 @@ _SHAPES: dict[str, Callable[[Random], str]] = {
     "password": _password,
     "chosen-password": lambda random: "{}!{}-{}".format(*random.sample(_WORDS, 2), random.randrange(2100, 9900)),
     "uuid": lambda random: "-".join(_draw(random, "hex", length) for length in (8, 4, 4, 4, 12)),
-    "crc32-base62": _checked,
+    "words": lambda random: " ".join((*random.sample(_WORDS, 10), "orbit", "canyon")).lower(),
     "jwt": _jwt,
     "basic": lambda random: encode(f"deploy:{_password(random)}"),
     "key-body": lambda random: "\n".join(_draw(random, "base64", length) for length in (64, 64, 64, 22)) + "==",

@@ -8,7 +8,7 @@ from binascii import a2b_base64
 from hookwright.detect.secrets.randomness import is_patterned
 
 _FILLER = (
-    r"x{6}|X{6}|\*{3}|\.{3}|\xe2\x80[\xa2\xa6]|0{10}|123456789|(?i:abcdefgh|example|placeholder|redacted|changeme"
+    r"x{6}|X{6}|\*{3}|\.{3}|\xe2\x80[\xa2\xa6]|0{8}|123456789|(?i:abcdefgh|example|placeholder|redacted|changeme"
     r"|notareal|deadbeefdead|(?<![a-z])(?:your|fake|dummy)[-_]|[-_]here$)|FAKE[A-Z]{3}|YOUR[A-Z]{3}|DUMMY"
 )
 # A piece of each credential that a vendor or a standard prints as its example.
@@ -19,9 +19,12 @@ _DOCUMENTED = (
     *("2YotnFZFEjr1", "tGzv3JOkF0XG", "7Fjfp0ZBr1Kt", "gX1fBat3bV", "mF_9.B5f-4", "dBjftJeZ4CVP"),  # OAuth, JWT
     *("SflKxwRJSMeK", "AAHdqTcvCH1v", "bAqhcVzrhy5c", "q6TGTJyvoIz7"),  # jwt.io, Telegram, Doppler, Paddle
     *("6LeIxAcTAAAA", "ac0974bec39a", "JBSWY3DPEHPK", "e89b-12d3-a456", "e29b-41d4-a716"),  # reCAPTCHA, Hardhat, others
+    *("dpf43f3p2l4k", "kd94hf93k423", "9djdj82h48dj", "kkk9d7dh3k39", "hh5s93j4hdid", "h480djs93hd8"),  # OAuth 1
+    *("45ghiukldjah", "ST2EY72KQINM", "AALJCYR7SRzP", "57dce771-afad"),  # OAuth, Dynatrace, Heroku
+    *("nnch734d00sl", "0685bd9184jf", "ad180jjd733k", "192b9bdd22ab", "_5#y2L"),  # OAuth 1, Flask
 )
 _REFERENCE = (
-    r"\$\{|\{\{|\{%|<%|#\{|\$\([\w.-]+(?:\)|$)|\{[\w.\[\]()!:]*\}|%\(\w+\)s"
+    r"^\{\\+\x22|\$\{|\{\{|\{%|<%|#\{|\$\([\w.-]+(?:\)|$)|\{[\w.\[\]()!:]*\}|%\(\w+\)s"
     r"|(?<![A-Za-z0-9])<[\w .:/-]+>|<[a-z_-]+>|\[[A-Za-z_ -]+\]$"
     r"|^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|env:\w+)(?:$|[-./:\[$])|\$[A-Z]+_[A-Z_]+"
     r"|^%\w+%$|^%[sv]|[-_:=]%[sd]|^@\w+@$|^__\w+__$|^[@:*&!][a-z]+(?:[_/.-][a-z]+)*\d?$"
@@ -33,12 +36,13 @@ _LOCATION = (
 )
 _DIGEST = (
     r"^\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|P|H)\$|^(?:pbkdf2|argon2|bcrypt|scrypt|sha\d|md5)\w*[$:]"
+    r"|SHA-?(?:1|256|384|512)(?:$|[A-Z][a-z]{2})"  # An algorithm's name.
     r"|^sha\d+-|^md5[0-9a-f]{32}$|^\*[0-9A-F]{40}$|^SCRAM-SHA|^\{[\w-]+\}|^ENC[\[(]|^encrypted:|^\$ANSIBLE_VAULT"
-    r"|^Ag[A-D][A-Za-z0-9+/]{300}"  # A sealed Kubernetes Secret.
+    r"|^Ag[A-D][A-Za-z0-9+/]{300}|^AQICAH"  # A sealed Kubernetes Secret; what AWS KMS encrypted.
 )
 _PUBLIC = (
     r"^(?:pk[_.]|pk-lf-|phc_|sb_publishable_|pub(?:key-|[0-9a-f]{32})|age1|ssh-|AAAA[BCE][23]|MII[BC]IjAN|MIGfMA0|MFkw)"
-    r"|^LS0tLS1CRUdJTi|^0x[0-9a-fA-F]{40}$"
+    r"|^LS0tLS1CRUdJTi|^0x[0-9a-fA-F]{40}$|^AC[0-9a-f]{32}$"
     r"|^eyJ(?:hbGci|0eXAi)[\w-]*(?:\.[\w-]*)?(?:\.[\w-]{,19})?$"  # A JWT without its signature.
 )
 _PUBLIC_CLAIMS = r'"role": ?"anon"|"iss": ?"supabase-demo"|"sub": ?"1234567890"|"name": ?"J(?:ohn|ane) Doe"'

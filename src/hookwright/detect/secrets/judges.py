@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from hookwright.detect.secrets.checksums import with_checksum
 from hookwright.detect.secrets.documents import kubernetes_values, web_key_members
 from hookwright.detect.secrets.harmless import decoded, is_filler, is_public_jwt
-from hookwright.detect.secrets.literals import bare_value, is_expression, quoted_value
+from hookwright.detect.secrets.literals import bare_value, is_expression, is_plain_name, quoted_items, quoted_value
 from hookwright.detect.secrets.names import Claim, claim_of
+from hookwright.detect.secrets.nearby import nearby_values
 from hookwright.detect.secrets.private_keys import key_body
 from hookwright.detect.secrets.randomness import is_wordy, looks_random
 from hookwright.detect.secrets.source import Match, Source, Span, named_group, secret_span
+from hookwright.detect.secrets.tables import column_values
 from hookwright.detect.secrets.values import is_credential
 from hookwright.rules.secrets import Kind, SecretRule
 
@@ -62,41 +64,64 @@ def _basic(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
 def _generated(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
     start, end = secret_span(match)
     value = source.text(start, end).rstrip(".:")
-    if looks_random(value) and is_credential(value, Claim.SECRET, source):
+    claim = _claim(match, Claim.SECRET)
+    if claim and looks_random(value) and is_credential(value, claim, source):
         yield start, start + len(value)
 
 
+def _phrase(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    span = secret_span(match)
+    if not is_filler(source.text(*span)):
+        yield span
+
+
+def _list(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
+    if claim := _claim(match, Claim.TOKEN):
+        items = quoted_items(source, match.end())
+        yield from (
+            span for span in items if looks_random(text := source.text(*span)) and is_credential(text, claim, source)
+        )
+
+
 def _password(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
-    span, claim = secret_span(match), _claim(_name(match))
+    span, claim = secret_span(match), _claim(match)
     is_image = source.data.startswith(b"@sha256:", span[1])
-    if claim and not is_image and is_credential(source.text(*span), claim, source):
+    value = re.sub(r"%([2-7][0-9A-F])", lambda escape: chr(int(escape[1], 16)), source.text(*span))
+    if claim and not is_image and is_credential(value, claim, source):
         yield span
 
 
 def _following_value(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
-    name = _name(match)
-    claim = _claim(name)
-    is_file_name = "." in name[1:] and re.search(r"\w/$", source.text(match.start() - 2, match.start()))
-    if not claim or is_file_name:
+    start, end = match.span()
+    if is_plain_name(source, end) or not (claim := _claim(match)):
         return
-    quoted = quoted_value(source, match.end())
-    span = quoted or (bare_value(source, match.end()) if named_group(match, b"quoted") is None else None)
+    name = _name(match)
+    quoted = quoted_value(source, end)
+    span = quoted or (bare_value(source, end) if named_group(match, b"quoted") is None else None)
     if not span or (not quoted and rule.kind == "assignment" and is_expression(source, span, name)):
         return
-    if is_credential(source.text(*span), claim, source):
+    if is_credential(source.text(*span), claim, source) and not _is_other_name(source, start, name):
         yield span
+
+
+def _is_other_name(source: Source, start: int, name: str) -> bool:
+    """Say whether a name is that of a file, a cloud resource's type, a checksum, or a badge's public token."""
+    before = source.text(start - 200, start)
+    is_file = "." in name[1:] and re.search(r"\w/$", before)
+    return bool(is_file or re.search(r'"AWS::\w+::$|checksum/$|(?:\.svg|img\.shields\.io/\S*)\?(?:\S*&)?$', before))
 
 
 def _name(match: Match) -> str:
     return (named_group(match, b"name") or b"").decode("latin-1")
 
 
-def _claim(name: str) -> Claim | None:
-    return claim_of(name[-80:]) if name else Claim.PASSWORD
+def _claim(match: Match, unnamed: Claim = Claim.PASSWORD) -> Claim | None:
+    name = _name(match)
+    return claim_of(name[-80:]) if name else unnamed
 
 
 def _has_valid_checksum(rule: SecretRule, value: str) -> bool:
-    return not rule.checksum or value == with_checksum(value)
+    return not rule.checksum or value == with_checksum(value, rule.checksum)
 
 
 def _starts_word(source: Source, start: int, value: str) -> bool:
@@ -118,8 +143,12 @@ JUDGES: dict[Kind, Callable[[SecretRule, Source, Match], Iterator[Span]]] = {
     "json-web-key": lambda _, source, match: web_key_members(source, match.span()),
     "basic": _basic,
     "kubernetes": lambda _, source, match: kubernetes_values(source, match.span()),
+    "phrase": _phrase,
     "generated": _generated,
     "password": _password,
     "argument": _following_value,
     "assignment": _following_value,
+    "list": _list,
+    "table": lambda _, source, match: column_values(source, match),
+    "nearby": lambda _, source, match: nearby_values(source, match.end()),
 }

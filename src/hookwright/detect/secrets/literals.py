@@ -3,24 +3,35 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from hookwright.detect.secrets.randomness import looks_random
+from hookwright.detect.secrets.randomness import is_scrambled, is_unspeakable, looks_random
 from hookwright.detect.secrets.source import Source, Span
 
 MAX_VALUE = 8192
 
 _WRAPPER = (
-    rb"(?:(?:new )?(?:Secret\w*|String(?:::from)?|Some|\[\]byte|Buffer\.from|(?:aws|pulumi)\.String)\(|\(\s*|\{)?"
+    rb"(?:(?:new )?(?:Secret\w*|String(?:::from)?|Some|\[\]byte|Buffer\.from|(?:aws|pulumi)\.String"
+    rb"|[\w.:]*(?i:fromhex|unhexlify|b64decode|FromBase64String|DecodeString|GetBytes|Utf8\.parse|atob|\.encode))\("
+    rb"|\(\s*|\{|string\(\d+\) |\x22(?=\\\x22))?"
 )
 _QUOTED = re.compile(
     rb"(?:\r?\n[ \t]+)?" + _WRAPPER + rb"(?:[bBrRuUfF]{1,2}|[@LNE])?"
     rb"""(?:(\\{1,8}["']|&quot;|"{3}|'{3})(\S+?)\1|"((?:[^\s"\\]|\\\S)++)"|'((?:[^\s'\\]|\\\S|'')++)'|`([^\s`]++)`)"""
 )
-_BARE = re.compile(rb"""[\w+/.~%:-]{200,}+=*|[^\s"'`\\\x00-\x1f\x80-\xff]{6,200}""")
-_YAML_LEAD = re.compile(rb"[|>][-+]?\r?\n[ \t]+|&[\w-]+ ")
+_ITEM = re.compile(rb"""\s*+b?(\\*+["'])([^"'\\\n]*+)\1\s*+(?:,|(?=[)\]}]))""")
+_PLAIN_NAME = re.compile(rb"(?:[A-Z]?[a-z]{1,9}+(?![a-z])|[_.\[\]])++(?:[,;)\r\n]| [=|])")
+_BARE = re.compile(rb"""[\w+/.~%:-]{200,}+=*|(?:[^\s"'`\\\x00-\x1f\x80-\xff]|\xc3[\x80-\xbf]){6,200}""")
+_LEAD = re.compile(rb"[|>][-+]?\r?\n[ \t]+|&[\w-]+ |(?<==)\{(?=[^\s{}]*\d[^\s{}]*\};)")
+"""What YAML puts before a value, and the brace in which ODBC wraps one."""
 _CONCATENATED_CODE = rb"[+,.;:)\]}].*[+,.(\[{:?]|[,;)].*="
 _PATH_OF_NAMES = r"[&*!@$+-]*[A-Za-z_$][\w$]*(?:(?:[.+:=/|&?]|->|!\.)+[\w$]+)+[!?:]?"
 _CALL = r"[&*!@$(\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[\w$]+)*!?[(\[<{]"
+
+
+def is_plain_name(source: Source, position: int) -> bool:
+    """A quick test for what follows most names in code: a variable, an attribute or a type, made of short words."""
+    return source.is_code and bool(_PLAIN_NAME.match(source.data, position, position + MAX_VALUE))
 
 
 def quoted_value(source: Source, position: int) -> Span | None:
@@ -31,18 +42,25 @@ def quoted_value(source: Source, position: int) -> Span | None:
     return match.span(match.lastindex)
 
 
+def quoted_items(source: Source, position: int) -> Iterator[Span]:
+    """Yield the string literals that start a list or a call's arguments."""
+    while match := _ITEM.match(source.data, position, position + MAX_VALUE):
+        position = match.end()
+        yield match.span(2)
+
+
 def bare_value(source: Source, position: int) -> Span | None:
     """Return an unquoted word. Punctuation belongs to it only if the word ends its line."""
-    if lead := _YAML_LEAD.match(source.data, position):
+    if lead := _LEAD.match(source.data, position):
         position = lead.end()
     match = _BARE.match(source.data, position, position + MAX_VALUE)
-    if not match or match[0][0] in b"[{(" or (match[0][0] in b"=-" and not looks_random(match[0].decode())):
+    word = source.text(*match.span()) if match else ""
+    if not match or word[0] in "[{" or (word[0] in "=-(" and not is_scrambled(word) and not _is_token(word[1:])):
         return None
-    word = match[0].decode()
     ends_line = re.match(r"[ \t]*(?:$|[\r\n#]|\\{1,8}[nr])", source.text(match.end(), match.end() + 8))
-    boundary = r"[;&,][\w.-]+[=:]|</|[,;]$" if ends_line else r"[;&,|<>)}\]]|[.:]$"
-    word = re.split(boundary, word, maxsplit=1)[0]
-    if word.rstrip("=").count("=") > 2 or "${" in word:
+    boundary = r"[;&,][\w.-]+(?::|=(?![=,]|$))|</|[,;]$" if ends_line else r"[;&,|<>)}\]]|[.:]$"
+    word = re.split(rf"{boundary}|%26\w+%3D", word, maxsplit=1)[0]
+    if len(re.findall(r"=[^=,]", word)) > 2 + len(word) // 25 or "${" in word:
         return None
     if not re.search(r"[({\[]", word):
         word = word.rstrip(")}]")
@@ -54,7 +72,7 @@ def is_expression(source: Source, span: Span, name: str) -> bool:
     word, before = source.text(*span), source.text(span[0] - len(name) - 3, span[0])
     if before.endswith(f":{name}:") and not before[0].isdigit():
         return True  # Part of a resource's name, as in `arn:aws:secretsmanager:*:*:secret:orders`.
-    if source.is_settings or _is_never_code(word, source):
+    if source.is_settings or _is_never_code(word, source) or (not source.is_code and is_scrambled(word)):
         return False
     if re.match(_CALL, word) or re.fullmatch(_PATH_OF_NAMES, word):
         return True
@@ -70,7 +88,11 @@ def _is_never_code(word: str, source: Source) -> bool:
         return False
     first, *others = parts = re.split(r"[.:?|&>(\[{=,]", word)
     if not others:
-        return len(word) >= 10 and looks_random(word)
+        return _is_token(word)
     if len(others) == 1 and not source.is_code and min(map(len, parts)) >= 4 and len(word) >= 14:
         return looks_random(word) and not re.search(r"[_)\]]|^[a-z]+\d*[.(]", word)
     return any(len(part) >= 12 and looks_random(part) for part in ([first] if re.match(_CALL, word) else parts))
+
+
+def _is_token(word: str) -> bool:
+    return len(word) >= 10 and "(" not in word and (looks_random(word) or is_unspeakable(word))

@@ -37,16 +37,33 @@ def looks_random(value: str) -> bool:
     value = value[:_SAMPLE]
     if re.search(r"[0-9a-f]{16}|[0-9A-F]{16}|[0-9a-f]{4}-[0-9a-f]{12}", value):
         return not value.isdigit()
+    if re.fullmatch(r"[A-Z][a-z]+(?:[-_.](?:[A-Z]?[a-z]+|\d+))+", value):
+        return False
     pieces = words(value)
     letters = sum(map(len, pieces))
     inner_numbers = len(re.findall(r"[A-Za-z][0-9]+(?=[A-Za-z])", value))
     if letters < 5 or (not inner_numbers and _is_abbreviated(value)):
         return False
     spoken = sum(map(_spoken_letters, pieces))
-    if not value.islower() and not value.isupper() and spoken > 3.3 * len(pieces):
+    is_camel_case = len(pieces) > 1 and not inner_numbers and 5 * len(pieces) <= letters < 2 * spoken
+    if not value.islower() and not value.isupper() and (is_camel_case or spoken > 3.3 * len(pieces)):
         return False  # Chance changes case every other letter.
     is_unbroken = value.isalnum() and len(value) >= 16
     return spoken < (0.75 if is_unbroken else 0.62) * (letters + 2 * inner_numbers)
+
+
+def is_scrambled(word: str) -> bool:
+    """A generated password has digits and, between its letters, symbols that code seldom puts there."""
+    has_symbol = re.search(r"[A-Za-z0-9][!@#$%^&*;][A-Za-z0-9]|[!@#$%^*]{2}\w", word)
+    return len(word) >= 10 and bool(has_symbol and re.search(r"[0-9]", word)) and looks_random(word)
+
+
+def is_unspeakable(value: str) -> bool:
+    """Say whether a word that is too short for `looks_random` is yet none that a person would choose as a name."""
+    if re.fullmatch(r"(?:[a-f]*\d+[a-f]){2}[0-9a-f]*|(?:[A-F]*\d+[A-F]){2}[0-9A-F]*", value):
+        return True
+    rare = sum(pair not in _COMMON_PAIRS for pair in pairwise(value))
+    return value.isalpha() and value.islower() and rare >= max(3, len(value) // 3)
 
 
 def is_wordy(value: str) -> bool:
@@ -79,7 +96,8 @@ def _counts_up(text: str) -> bool:
 
 def _is_abbreviated(value: str) -> bool:
     """Short parts in one letter case, such as `db_pwd_cfg`, are a name even though nobody can say it."""
-    return (value.islower() or value.isupper()) and not re.search(r"[A-Za-z]{12}", value)
+    is_one_case = value.islower() or value.isupper()
+    return is_one_case and not re.search(r"[A-Za-z]{12}|(?:[!#^&*+@]+[A-Za-z0-9]+){2}", value)
 
 
 def _spoken_letters(word: str) -> int:

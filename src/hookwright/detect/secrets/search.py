@@ -11,7 +11,7 @@ from msgspec import convert
 from hookwright.detect.patterns import Offsets, compiled
 from hookwright.detect.secrets.prefilter import Prefilter, may_hold_token
 from hookwright.detect.secrets.source import Source, Span
-from hookwright.model.finding import Finding
+from hookwright.model.finding import SEVERITIES, Finding
 from hookwright.rules.loader import read_folder
 from hookwright.rules.secrets import BuiltInSecretRule, Kind, SecretRule
 from hookwright.system.text import to_bytes
@@ -40,12 +40,20 @@ def search(text: str, path: str, extra: tuple[SecretRule, ...]) -> list[Finding]
         return []
     source = Source(data, path)
     hits = [(span, rule) for rule, spans in regions.items() for span in _secrets(rule, source, spans)]
+    ours = _without_overlaps([hit for hit in hits if isinstance(hit[1], BuiltInSecretRule)], len(data))
+    theirs = _without_overlaps([hit for hit in hits if not isinstance(hit[1], BuiltInSecretRule)], len(data))
     offset = Offsets(text, data)
     findings = []
-    for span, rule in _without_overlaps(hits, len(data)):
+    for span, rule in _joined(ours, theirs) if theirs else ours:
         start, end = map(offset, span)
         findings.append(Finding(rule, start, end, identity=text[start:end].replace("\r\n", "\n")))
     return findings
+
+
+def matches(rule: SecretRule, text: str) -> bool:
+    """Say whether a rule finds anything by itself, even where another would have the text."""
+    source = Source(to_bytes(text), "")
+    return any(_secrets(rule, source, Prefilter((rule,)).regions(source.data).get(rule, [])))
 
 
 @lru_cache(maxsize=16)
@@ -78,6 +86,22 @@ def _without_overlaps(hits: list[_Hit], size: int) -> list[_Hit]:
             taken[start:end] = b"\1" * (end - start)
             kept.append(((start, end), rule))
     return sorted(kept, key=lambda hit: hit[0])
+
+
+def _joined(ours: list[_Hit], theirs: list[_Hit]) -> list[_Hit]:
+    """A user's rule may come from a cloned repository, so it can widen our finding but not narrow or demote it."""
+    joined: list[_Hit] = []
+    for (start, end), rule in sorted((*theirs, *ours), key=lambda hit: hit[0][0]):
+        if joined and start < joined[-1][0][1]:
+            (start, last_end), last = joined.pop()
+            end, rule = max(end, last_end), max(last, rule, key=_weight)
+        joined.append(((start, end), rule))
+    return joined
+
+
+def _weight(rule: SecretRule) -> tuple[int, int]:
+    """Of two equally severe rules, a user's says more than a fallback of ours and less than any other."""
+    return SEVERITIES.index(rule.severity), (-1 if rule.fallback else 1) * isinstance(rule, BuiltInSecretRule)
 
 
 def _precedence(hit: _Hit) -> tuple[int, bool, int, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from hookwright.detect.patterns import Pattern
 
@@ -71,15 +71,21 @@ class Source:
         return bool(self._path and re.search(pattern, self._path, re.IGNORECASE))
 
 
+@lru_cache(maxsize=1024)
+def _groups(pattern: Pattern) -> tuple[dict[bytes, int], list[int]]:
+    """Return the named groups and the others. RE2 would work them out anew for every match."""
+    named = pattern.groupindex
+    return named, [group for group in range(1, pattern.groups + 1) if group not in named.values()]
+
+
 def named_group(match: Match, name: bytes) -> bytes | None:
-    index = match.re.groupindex.get(name)
+    index = _groups(match.re)[0].get(name)
     group: bytes | None = match.group(index) if index else None
     return group
 
 
 def secret_span(match: Match) -> Span:
     """Return the first unnamed group that took part in a match, or else the whole match."""
-    named = match.re.groupindex.values()
-    groups = (match.span(group) for group in range(1, match.re.groups + 1) if group not in named)
+    groups = map(match.span, _groups(match.re)[1])
     whole: Span = match.span()
     return next((span for span in groups if span[0] >= 0), whole)

@@ -37,7 +37,7 @@ def make_stand_in(rule: SecretRule, value: str, seed: bytes) -> str:
         return encode(_password(decoded(value) or value, random))
     if rule.kind in ("exact", "token") and (fits := _fit_test(rule, value)):
         token = _token(rule, value, random, fits)
-        return with_checksum(token) if rule.checksum else token
+        return with_checksum(token, rule.checksum) if rule.checksum else token
     return _password(value, random)
 
 

@@ -7,13 +7,14 @@ import re
 from hookwright.detect.secrets.chosen import is_chosen_password, is_elaborate
 from hookwright.detect.secrets.harmless import decoded, is_harmless
 from hookwright.detect.secrets.names import Claim
-from hookwright.detect.secrets.randomness import looks_random, vocabulary, words
+from hookwright.detect.secrets.randomness import is_unspeakable, looks_random, vocabulary, words
 from hookwright.detect.secrets.source import Source
 
 MIN_LENGTH = 6
 MIN_TOKEN = 16
 MIN_GENERATED = {Claim.PASSWORD: 8, Claim.SECRET: 12, Claim.TOKEN: MIN_TOKEN, Claim.KEY: MIN_TOKEN}
 MAX_JUDGED = 1024
+_COMMON_HEX_KEY = 32
 
 _MADE_UP = vocabulary(
     "test testing tests dummy fake mock stub sample demo your wrong invalid incorrect bad change replace todo fixme "
@@ -27,7 +28,8 @@ _FEEBLE = (
     "|hello|world|app|valid|good|the|minio|asdf|alice|bob|john|jane|doe"
 )
 _SHORT_DIGEST = r"(?:0x)?[0-9a-fA-F]{,19}"
-_CHARACTER_CLASS = r"\[[^\[]*(?:a-z|A-Z)"
+_CODE = r"\[[^\[]*(?:a-z|A-Z)|\\(?:033|x1b)\["
+"""A pattern's character class, or a terminal's colour."""
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _LOOK_ALIKES = str.maketrans("0134@$5", "oieaass")
 
@@ -36,20 +38,24 @@ def is_credential(value: str, claim: Claim, source: Source) -> bool:
     if len(value) < MIN_LENGTH or re.search(r"\s", value, re.ASCII):
         return False
     value = value[:MAX_JUDGED]
-    return (_is_generated(value, claim) or _is_chosen(value, claim, source)) and not _is_excused(value, source)
+    return (_is_generated(value, claim, source) or _is_chosen(value, claim, source)) and not _is_excused(value, source)
 
 
-def _is_generated(value: str, claim: Claim) -> bool:
-    if len(value) < MIN_GENERATED[claim] or not value.isascii() or not looks_random(value):
+def _is_generated(value: str, claim: Claim, source: Source) -> bool:
+    if len(value) < MIN_GENERATED[claim] or not value.isascii():
         return False
-    if claim is not Claim.PASSWORD and re.fullmatch(_SHORT_DIGEST, value):
+    if not looks_random(value) and not (claim is Claim.PASSWORD and is_unspeakable(value)):
         return False
+    if re.fullmatch(_SHORT_DIGEST, value):
+        return "x" not in value and (claim is Claim.PASSWORD or (claim is Claim.SECRET and len(value) >= MIN_TOKEN))
     if claim in (Claim.PASSWORD, Claim.SECRET):
-        return not re.search(_CHARACTER_CLASS, value)
-    if re.fullmatch(_UUID, value) or not re.fullmatch(r"[\w+/=.:|~%-]+", value):
+        return not re.search(_CODE, value)
+    if re.fullmatch(_UUID, value) or not re.fullmatch(r"[\w+/=.:|~%!@#$^&*-]+", value):
         return False
     unbroken = max(re.split(r"[.:|]", value), key=len)
-    return len(unbroken) >= MIN_TOKEN and (claim is Claim.TOKEN or not re.search(r"[0-9a-fA-F]{16}", value))
+    if claim is Claim.KEY and re.search(r"[0-9a-fA-F]{16}", value):
+        return len(value) == _COMMON_HEX_KEY and not source.is_illustration
+    return len(unbroken) >= MIN_TOKEN
 
 
 def _is_chosen(value: str, claim: Claim, source: Source) -> bool:
