@@ -20,7 +20,7 @@ USES: tuple[Use, ...] = get_args(Use)
 
 Resemblance = Literal["sql", "html", "xpath", "text", "secret"]
 Selector = tuple[int | str, ...]
-"""Which arguments: positions, keywords or option keys, `*`, `@receiver`, `@program`, `@script` or `@printed`."""
+"""Which arguments: positions, keywords or option keys, `*`, or a name after `@` that docs/code.md lists."""
 
 MAX_WILDCARDS = 4
 _SEGMENT = r"(?:[^.{}\s]|\{[^.{}\s]*\})+"

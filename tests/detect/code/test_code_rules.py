@@ -49,6 +49,12 @@ def test_a_users_sanitiser_counts_for_that_rule_alone():
     assert [found.rule.id for found in code.find(text, "a.py", (rule,))] == ["code/python-eval"]
 
 
+def test_a_users_sanitiser_hides_nothing_from_the_built_in_rules():
+    rule = own_rule(sanitisers=["*.{get,strip}"])
+    text = "eval(request.args.get('formula').strip())"
+    assert [found.rule.id for found in code.find(text, "a.py", (rule,))] == ["code/python-eval"]
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

@@ -91,4 +91,4 @@ def _is_private(machine: Machine, closure: Closure) -> bool:
 
 
 def _always_followed(machine: Machine, closure: Closure) -> bool:
-    return 0 < len(machine.followed[closure.form.at]) == machine.mentions(closure.name) - 1
+    return 0 < len(machine.followed[closure.form.at]) == machine.survey.mentions[closure.name] - 1

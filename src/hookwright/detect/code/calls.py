@@ -32,6 +32,8 @@ def call(machine: Machine, form: forms.Call) -> Step:
     site = Site(names, form.at, arguments, keywords, receiver)
     weak = machine.judge.check("call", site)
     result = yield from _result(machine, callee, site)
+    if rule_ids := machine.catalogue.sanitised_rules.lookup(*names):
+        result = replace(result, origins=values.cleaned(result, frozenset(rule_ids)).origins)
     if weak:
         result = replace(result, origins=result.origins | weak)
     if machine.judge.tracks_weak:
@@ -94,6 +96,8 @@ def _mapped_by_name(machine: Machine, site: Site) -> Value | None:
         names = (function.text, f"{ANONYMOUS}.{function.text}") if function.text else (function.name,)
         items = Value(values.origins_of(data))
         machine.judge.check("call", Site((function.name,), site.at, [items]))
+        if rule_ids := machine.catalogue.sanitised_rules.lookup(*names):
+            return values.repeated(values.cleaned(values.either(items, function), frozenset(rule_ids)))
         for meaning in machine.meanings(*names):
             if meaning == "safe":
                 return values.repeated(HARMLESS)

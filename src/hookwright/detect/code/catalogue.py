@@ -37,10 +37,14 @@ class Catalogue:
         return {use: NameTable(self._entries(use)) for use in USES}
 
     @cached_property
+    def sanitised_rules(self) -> NameTable[str]:
+        """The ids of the rules that name a function as their own sanitiser. To every other rule it is what it was."""
+        return NameTable((name, rule.id) for rule in self._rules for name in rule.sanitisers)
+
+    @cached_property
     def meanings(self) -> NameTable[Meaning]:
-        """The first meaning that applies counts: a rule's own sanitiser, any other, a guard, then a role."""
-        own = [Sanitiser(rule.sanitisers, (rule.id,)) for rule in self._rules]
-        described: list[Sanitiser | Guard] = [*own, *self.vocabulary.sanitiser, *self.vocabulary.guard]
+        """The first meaning that applies counts: a sanitiser, a guard, then a role."""
+        described: list[Sanitiser | Guard] = [*self.vocabulary.sanitiser, *self.vocabulary.guard]
         entries: list[tuple[str, Meaning]] = [(name, entry) for entry in described for name in entry.names]
         entries += [(name, role) for role, names in self.vocabulary.roles.items() for name in names]
         return NameTable(entries)

@@ -51,7 +51,7 @@ def _seen_from_function(machine: Machine, identifier: str, value: Value) -> Valu
     """The function may run at any time, after other functions have changed the variable."""
     if value.origins and value.items is None:
         return value
-    if identifier in machine.changed_names:
+    if machine.survey.may_change(identifier, machine.scope.home_of(identifier)):
         return values.absorbing(value, values.unknown(identifier))
     return replace(value, constant=VARIES) if isinstance(value.constant, int | None) else value
 

@@ -31,6 +31,8 @@ def function(machine: Machine, form: forms.Function) -> Value:
         scope = scope.parent or scope
     owner = machine.owner or (machine.frame.closure.owner if machine.frame.closure else None)
     closure = Closure(form, scope, owner, form.at.text(), form.name)
+    if scope.home:
+        machine.survey.inner_functions[scope.home][form.at] = closure.text
     if not machine.judge.callers:
         machine.waiting[form.at] = closure
     value = Value(name=f"{ANONYMOUS}.{form.name or 'function'}", definition=closure)
@@ -68,11 +70,13 @@ def _instance(machine: Machine, owner: Definition) -> Step:
             scope = yield from _opened(machine, maker)
             yield from _enter(machine, Frame(maker), scope)
             made = scope.variables[machine.grammar.this].items or {}
-            members |= {key: value for key, value in made.items() if machine.field_writes[key] <= 1}
+            members |= {key: value for key, value in made.items() if machine.survey.field_writes[key] <= 1}
         for key, value in list(members.items()):
-            changed = machine.field_writes[key] > (value is not (owner.instance.items or {}).get(key))
-            if not value.definition and (changed or (value.shape and key in machine.changed_names)):
+            changed = machine.survey.field_writes[key] > (value is not (owner.instance.items or {}).get(key))
+            if not value.definition and (changed or (value.shape and machine.survey.may_change(key))):
                 del members[key]
+            elif type(value.constant) is int:
+                members[key] = HARMLESS
         owner.instance = replace(owner.instance, items=members)
     return owner.instance
 
@@ -119,7 +123,11 @@ def _received(machine: Machine, closure: Closure, parameter: forms.Parameter, na
     marks = {meaning for annotation in parameter.annotations for meaning in machine.meanings(annotation)}
     if served and re.search(rf"<(?:int|float|uuid):{re.escape(identifier)}>", _route(closure)):
         return HARMLESS
-    is_view = names[0] == "request" and "routed" in machine.meanings(identifier) and machine.mentions(closure.name) == 1
+    is_view = (
+        names[0] == "request"
+        and "routed" in machine.meanings(identifier)
+        and machine.survey.mentions[closure.name] == 1
+    )
     requested = is_view or "input" in marks or (served and "injected" not in marks)
     origin = Origin(identifier, "request" if requested else "parameter")
     value = typed(machine, Value(frozenset({origin}), name=name), parameter.type)
@@ -224,6 +232,8 @@ def call_back(machine: Machine, closure: Closure, arguments: Sequence[Value]) ->
     """Follow a function that a method such as `map` runs at once, and that may change the variables around it."""
     if not closure.name:
         machine.waiting.pop(closure.form.at, None)
+        if closure.scope.home:
+            machine.survey.inner_functions[closure.scope.home].pop(closure.form.at, None)
     outer = machine.scope
     scope = Scope(outer)
     for position, code in enumerate(closure.form.parameters):

@@ -53,7 +53,7 @@ class Judge:
                 continue
             hit = _Hit(rule, last_part(site.names[0]), site.at)
             if sink.needs == "nothing":
-                self._record(hit)
+                self._record(hit._replace(advisory=any(map(site.holds, sink.lesser))))
             elif sink.needs == "secret":
                 label = f"{rule.id} {hash(site.at)}"
                 self._weak[label] = hit

@@ -6,15 +6,14 @@ depth of nesting can exhaust Python's stack.
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
-from functools import cached_property
 from types import GeneratorType
 from typing import Any, TypeAlias
 
 from ast_grep_py import SgNode
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hookwright.detect.code.catalogue import Catalogue, Meaning
 from hookwright.detect.code.forms import Class, Code, Form, Function
@@ -22,6 +21,7 @@ from hookwright.detect.code.grammars.common import Grammar
 from hookwright.detect.code.judge import Judge
 from hookwright.detect.code.prefilter import Watchlist
 from hookwright.detect.code.scopes import Scope
+from hookwright.detect.code.survey import Survey
 from hookwright.detect.code.values import HARMLESS, Value, keys_of
 from hookwright.model.finding import UninspectableError
 
@@ -29,12 +29,6 @@ MAX_STEPS = 1_000_000
 
 Step: TypeAlias = Generator["Code | Step", Value, Value]
 Handler: TypeAlias = Callable[["Machine", Any], "Value | Step"]
-
-_CHANGED = (
-    r"(?m)(?:^[ \t]+|[;{)] ?|=> ?)(?:this\.|self\.|\$this->)?(@?\w+)"
-    r"(?:(?:\.\w+|\[[^\]\n]{0,80}\]) ?\+?=(?![=>])|\.(?:push|append|add|put|set|extend|update|insert|unshift)\(%s)"
-    r"""(?! ?(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|\d+|true|false|null)[;)\n])"""
-)
 
 
 def values_of(parts: Iterable[Code]) -> Generator[Code, Value, list[Value]]:
@@ -82,6 +76,7 @@ class Machine:
         self.catalogue = catalogue
         self.watchlist = watchlist
         self.judge = Judge(catalogue, text)
+        self.survey = Survey(text, assigns_outwards=grammar.assigns_outwards)
         self.scope = Scope()
         self.frames = [Frame()]
         self.owner: Definition | None = None
@@ -108,27 +103,9 @@ class Machine:
 
     def iterated(self, value: Value) -> Value:
         """Return what a loop over the value goes through."""
-        return keys_of(value) if value.shape == "mapping" and self.grammar.iterates_keys else value
-
-    @cached_property
-    def changed_names(self) -> frozenset[str]:
-        """The variables and fields that some function may change, which the others cannot take for constants."""
-        rebinding = r"| ?[+|?]{0,2}=(?![=>])" if self.grammar.assigns_outwards else ""
-        declared = re.findall(r"\b(?:global|nonlocal) ([\w, ]+)", self.text)
-        shared = [name.strip() for names in declared for name in names.split(",")]
-        return frozenset(re.findall(_CHANGED % rebinding, self.text) + shared)
-
-    @cached_property
-    def field_writes(self) -> Counter[Hashable]:
-        """How many assignments the file has to each field, of whatever object."""
-        return Counter(re.findall(r"(?:\.|->)(#?\w+)(?:: [\w\[\]| ]{1,60})? ?[+.]?=(?![=>])", self.text))
-
-    def mentions(self, name: str) -> int:
-        return self._words[name]
-
-    @cached_property
-    def _words(self) -> Counter[str]:
-        return Counter(re.findall(r"[\w$]+", self.text))
+        if not self.grammar.iterates_keys or value.shape == "list":
+            return value
+        return keys_of(value) if value.shape == "mapping" else replace(value, place=(), listing=value.place)
 
     def run(self, step: Step) -> None:
         waiting: list[Step] = []

@@ -11,7 +11,7 @@ from hookwright.detect.code.sites import Site
 from hookwright.detect.code.values import HARMLESS, VARIES, Proof, Value, Weaknesses, from_request, origins_of
 from hookwright.rules.code import Guard, Vocabulary
 
-_ALLOW_LIST = r"(?i)allow|white_?list|permit|valid|known|supported|safe|trusted|choices|sortable"
+_ALLOW_LIST = r"(?i)allow|white_?list|permit|valid|known|supported|safe|trusted|choices|sortable|listdir"
 LOCATING = frozenset({"netloc", "hostname", "host", "origin", "Host", "Hostname()", "getHost()", "parent", "parents"})
 _LOCATING_CALLS = r"\.(?:commonpath|commonprefix|dirname)\(\)$"
 _LOCATION: Weaknesses = frozenset({22, 601})
@@ -85,7 +85,8 @@ def subset(items: Value, container: Value) -> Value:
 
 
 def of_every_item(container: Value, weaknesses: Weaknesses) -> tuple[Proof, ...]:
-    return tuple(Proof(place, weaknesses) for place in (container.place, container.listing) if place)
+    own = (Proof(container.place, weaknesses),) if container.place else ()
+    return (*own, Proof(container.listing, of_keys=True)) if container.listing and not weaknesses else own
 
 
 def for_all(container: Value, variable: str, test: Value) -> Value:

@@ -16,11 +16,12 @@ MAX_RELATIVES = 60
 class Scope:
     """Holds only what changed since its parent, so a branch costs no more than what it does."""
 
-    __slots__ = ("depth", "ended", "parent", "starts_function", "unreachable", "variables")
+    __slots__ = ("depth", "ended", "home", "parent", "starts_function", "unreachable", "variables")
 
     def __init__(self, parent: Scope | None = None, *, starts_function: bool = False) -> None:
         self.parent = parent
         self.starts_function = starts_function
+        self.home: Scope | None = self if starts_function else parent and parent.home
         self.variables: dict[Hashable, Value] = {}
         self.ended = False
         """The path has left by a return or the like."""
@@ -43,6 +44,13 @@ class Scope:
             outer = outer or scope.starts_function
             scope = scope.parent
         return None, outer
+
+    def home_of(self, name: Hashable) -> Scope | None:
+        """Return the first scope of the function that holds a variable, or None if the file holds it."""
+        scope = self
+        while name not in scope.variables and scope.parent:
+            scope = scope.parent
+        return scope.home
 
     def _within_function(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -102,7 +110,9 @@ class Scope:
 
     def assume(self, proofs: Sequence[Proof]) -> None:
         for proof in proofs:
-            if proof.place:
+            if proof.of_keys:
+                self.write(proof.place, values.with_safe_keys(self.read(proof.place)[-1]))
+            elif proof.place:
                 self.write(proof.place, values.cleaned(self.read(proof.place)[-1], proof.weaknesses))
             if proof.labels:
                 self._clean_relatives(proof)

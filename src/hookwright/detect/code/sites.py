@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from hookwright.detect.code.names import ANONYMOUS, last_part
-from hookwright.detect.code.values import HARMLESS, MAX_TEXT, OR, VARIES, Value, concatenated
+from hookwright.detect.code.values import HARMLESS, MAX_TEXT, OR, VARIES, Value, concatenated, constant
 from hookwright.rules.code import Condition, Selector
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
+
+MAX_CONDITION_DISTANCE = 8
 
 _SHELL = rf"(?i)(?:^|[/\\{OR}])(?:(?:ba|z|da|k|a)?sh|cmd|powershell|pwsh)(?:\.exe)?(?:$|{OR})"
 _SCRIPT_FLAG = rf"(?i)(?:^|{OR})(?:-[eilux]*c|/[ck]|-command)(?:$|{OR})"
@@ -49,6 +51,9 @@ class Site(Struct, frozen=True):
             return self._flattened()[:1]
         if choice == "@printed":
             return [concatenated(self.arguments[1:])]
+        if choice == "@condition":
+            tests = (node.field("condition") for node in self.at.ancestors()[:MAX_CONDITION_DISTANCE])
+            return [constant(test.text()[:MAX_TEXT]) for test in tests if test]
         if choice == "@script":
             return self._script()
         if choice in self.keywords:

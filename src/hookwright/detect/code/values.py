@@ -51,6 +51,8 @@ class Proof(NamedTuple):
     weaknesses: Weaknesses = frozenset()
     labels: frozenset[str] = frozenset()
     """The request data behind the value. Whatever else was made of it counts as checked too."""
+    of_keys: bool = False
+    """If the value is a mapping, only its keys are safe."""
 
 
 class Value(Struct, frozen=True):
@@ -244,6 +246,10 @@ def member_name(owner: str, key: Hashable) -> str:
 def repeated(value: Value) -> Value:
     """Return a list of any number of such values."""
     return Value(value.origins, text=value.text, shape="list")
+
+
+def with_safe_keys(value: Value) -> Value:
+    return Value(name=value.name, items={VARIES: element(value)}, shape="mapping")
 
 
 def keys_of(value: Value) -> Value:

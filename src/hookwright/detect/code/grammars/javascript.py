@@ -66,6 +66,15 @@ def _field(node: SgNode) -> Code:
     return value and forms.Assign(forms.Name(text_of(node.field("name") or node.field("property"))), value, node)
 
 
+def _declarator(node: SgNode) -> Code:
+    """An exported variable without a value is a Svelte component's property."""
+    name, value = node.field("name"), node.field("value")
+    statement = value is None and (declaration := node.parent()) and declaration.parent()
+    if statement and statement.kind() == "export_statement":
+        return forms.Assign(name, forms.Member(forms.Name("props"), text_of(name)), node)
+    return forms.Assign(name, value, node)
+
+
 def _for_in(node: SgNode) -> Code:
     over: Code = node.field("right")
     if text_of(node.field("operator")) == "in":
@@ -145,7 +154,7 @@ GRAMMAR = Grammar(
             "unary_expression": common.unary,
             "update_expression": common.increment,
             "assignment_expression augmented_assignment_expression assignment_pattern": common.assignment,
-            "variable_declarator": lambda node: forms.Assign(node.field("name"), node.field("value"), node),
+            "variable_declarator": _declarator,
             "field_definition public_field_definition": _field,
             "if_statement ternary_expression": common.choice,
             "for_statement while_statement do_statement": common.repetition,
