@@ -26,7 +26,7 @@ def _all_rules(here: Invocation) -> list[Rule]:
 def show(name: str = "", /, *, here: Here) -> None:
     """List the rules, or explain one.
 
-    Examples: `hookwright rules shell`, `hookwright rules CWE-502`, `hookwright rules code/unsafe-yaml`
+    Examples: `hookwright rules shell`, `hookwright rules CWE-502`, `hookwright rules code/python-yaml`
 
     Parameters
     ----------

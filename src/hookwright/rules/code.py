@@ -20,7 +20,8 @@ USES: tuple[Use, ...] = get_args(Use)
 
 Resemblance = Literal["sql", "html", "xpath", "text", "secret"]
 Selector = tuple[int | str, ...]
-"""Which arguments: positions, keywords or option keys, `*`, or a name after `@` that docs/code.md lists."""
+"""Which arguments: positions, keywords or option keys, `*`, or one of the special ones."""
+SPECIAL_ARGUMENTS = ("@receiver", "@program", "@script", "@printed", "@condition")
 
 MAX_WILDCARDS = 4
 _SEGMENT = r"(?:[^.{}\s]|\{[^.{}\s]*\})+"
@@ -34,11 +35,20 @@ def _check_names(patterns: tuple[str, ...]) -> None:
             raise ValueError(f"{pattern!r} has more than {MAX_WILDCARDS} wildcards")
 
 
+def _check_selector(selector: Selector) -> None:
+    for choice in selector:
+        if isinstance(choice, str) and choice.startswith("@") and choice not in SPECIAL_ARGUMENTS:
+            raise ValueError(f"{choice!r} is not one of {', '.join(SPECIAL_ARGUMENTS)}")
+
+
 class Condition(Struct, frozen=True, forbid_unknown_fields=True):
     """Holds if one of the arguments is a constant, or has a name, that fits one of the globs."""
 
     argument: Selector
     globs: tuple[str, ...] = field(name="is")
+
+    def __post_init__(self) -> None:
+        _check_selector(self.argument)
 
 
 class Sink(Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,6 +72,7 @@ class Sink(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not any(self.names(use) for use in USES):
             raise ValueError(f"a sink needs one of: {', '.join(USES)}")
+        _check_selector(self.argument)
 
     def names(self, use: Use) -> tuple[str, ...]:
         names: tuple[str, ...] = getattr(self, use)

@@ -115,6 +115,11 @@ def test_deep_code_needs_no_deep_stack(text):
     assert len(code.find(text, "a.js")) == 1
 
 
+def test_padding_does_not_stop_a_helper_from_being_followed():
+    helpers = "def name():\n    return request.args['a']\ndef pad(x):\n    return [" + "x, " * 700 + "]\n"
+    assert excerpts(helpers + "def show():\n" + "    pad(1)\n" * 30 + "    open(name())", "a.py") == ["open(name())"]
+
+
 def test_branches_past_the_limit_are_refused():
     with pytest.raises(UninspectableError, match="branches"):
         code.find("if (a) b(); else " * 1200 + "eval(a)", "a.js")

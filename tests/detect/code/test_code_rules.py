@@ -49,10 +49,13 @@ def test_a_users_sanitiser_counts_for_that_rule_alone():
     assert [found.rule.id for found in code.find(text, "a.py", (rule,))] == ["code/python-eval"]
 
 
-def test_a_users_sanitiser_hides_nothing_from_the_built_in_rules():
-    rule = own_rule(sanitisers=["*.{get,strip}"])
+@pytest.mark.parametrize(
+    "changes", [{"sanitisers": ["*.{get,strip}"]}, {"advisory": True, "sink": [{"call": ["eval"]}]}]
+)
+def test_a_users_rule_takes_nothing_from_a_built_in_one(changes):
     text = "eval(request.args.get('formula').strip())"
-    assert [found.rule.id for found in code.find(text, "a.py", (rule,))] == ["code/python-eval"]
+    (built_in,) = code.find(text, "a.py")
+    assert built_in in code.find(text, "a.py", (own_rule(id=built_in.rule.id, **changes),))
 
 
 @pytest.mark.parametrize(
@@ -63,6 +66,7 @@ def test_a_users_sanitiser_hides_nothing_from_the_built_in_rules():
         ({"sink": [{"call": ["a.{b"]}]}, "not a dotted name"),
         ({"sink": [{"call": ["*.*"]}]}, "without a wildcard"),
         ({"sink": [{"call": ["*a*b*c*d*.e"]}]}, "wildcards"),
+        ({"sink": [{"call": ["a"], "argument": ["@recever"]}]}, "@receiver"),
         ({"language": "cobol"}, "language"),
     ],
 )

@@ -25,7 +25,9 @@ def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Findin
     if source is None or (language := _DIALECTS.get(source.language, source.language)) not in LANGUAGES:
         return []
     own = tuple(rule for rule in extra if isinstance(rule, CodeRule) and rule.language == language)
-    findings = _judge(source.text, source.language, catalogue_of(language, _built_in(language) + own))
+    # Apart, so that no rule of a project can take anything from the built-in ones.
+    catalogues = [catalogue_of(language, group) for group in (_built_in(language), own) if group]
+    findings = [found for catalogue in catalogues for found in _judge(source.text, source.language, catalogue)]
     located = [
         replace(finding, start=source.locate(finding.start), end=min(source.locate(finding.end - 1) + 1, len(text)))
         for finding in findings

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from importlib import import_module
 
 from ast_grep_py import SgNode
@@ -14,7 +13,6 @@ from hookwright.detect.code.prefilter import Watchlist
 from hookwright.model.finding import Finding
 
 MAX_CALLER_ROUNDS = 3
-MAX_PRIVATE_WRAPPERS = 20
 
 _HANDLERS: dict[type, Handler] = {
     forms.Assign: expressions.assign,
@@ -76,18 +74,13 @@ def _judge_waiting(machine: Machine, private: list[tuple[Closure, set[SgNode]]])
             continue
         machine.judge.undecided = False
         machine.run(functions.judge_alone(machine, closure))
-        if machine.judge.presumed and len(private) < MAX_PRIVATE_WRAPPERS and _is_private(machine, closure):
+        if machine.judge.presumed and not closure.form.decorators and closure.name in machine.survey.private_names:
             private.append((closure, machine.judge.presumed))
             machine.watchlist.add(closure.name)
         elif machine.judge.undecided:
             machine.watchlist.add(closure.name)
         machine.judge.presumed = set()
     return passed_over
-
-
-def _is_private(machine: Machine, closure: Closure) -> bool:
-    pattern = machine.grammar.private.replace("NAME", re.escape(closure.name))
-    return bool(pattern and closure.name and not closure.form.decorators and re.search(pattern, machine.text))
 
 
 def _always_followed(machine: Machine, closure: Closure) -> bool:

@@ -117,7 +117,9 @@ def item_of(machine: Machine, owner: Value, key: Value) -> Value:
         return values.constant(owner.constant[key.constant :][:1])
     if key.constant is VARIES:
         test = proofs.membership(owner, key, machine.catalogue.vocabulary)
-        return replace(values.element(owner), name=values.member_name(owner.name, "[]"), if_true=test.if_true)
+        item = values.element(owner)
+        origins = item.origins | values.only_weak(key.origins).origins
+        return replace(item, origins=origins, name=values.member_name(owner.name, "[]"), if_true=test.if_true)
     if owner.shape == "list" and owner.items and not owner.rest and type(key.constant) is int and key.constant < 0:
         return values.part(owner, len(owner.items) + key.constant)
     item = values.part(owner, key.constant)

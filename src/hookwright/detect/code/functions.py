@@ -20,6 +20,7 @@ from hookwright.detect.code.values import HARMLESS, Origin, Place, Proof, Value
 MAX_HELPER_CHARACTERS = 2500
 MAX_HELPER_DEPTH = 3
 MAX_HELPER_STEPS = 20_000
+"""Past this, the helpers of helpers are no longer followed."""
 
 _PATTERN = "parameter"
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
@@ -187,7 +188,7 @@ def can_follow(machine: Machine, closure: Closure) -> bool:
         closure.form.body is not None
         and len(closure.text) <= MAX_HELPER_CHARACTERS
         and len(machine.frames) <= MAX_HELPER_DEPTH
-        and machine.helper_steps < MAX_HELPER_STEPS
+        and (machine.helper_steps < MAX_HELPER_STEPS or not machine.judge.callers)
         and all(frame.closure is not closure for frame in machine.frames)
     )
 

@@ -30,7 +30,7 @@ class Judge:
     def __init__(self, catalogue: Catalogue, text: str) -> None:
         self._catalogue = catalogue
         self._text = text
-        self._applies: dict[int, bool] = {}
+        self._applies: dict[tuple[int, str], bool] = {}
         self._hits: dict[tuple[str, tuple[SgNode, ...]], _Hit] = {}
         self._weak: dict[str, _Hit] = {}
         self.callers: tuple[SgNode, ...] = ()
@@ -49,8 +49,6 @@ class Judge:
             rule, sink = entry
             if not self._in_force(sink) or not site.meets(sink.when) or any(map(site.holds, sink.unless)):
                 continue
-            if any(piece in (self.function or self._text) for piece in sink.function_lacks):
-                continue
             hit = _Hit(rule, last_part(site.names[0]), site.at)
             if sink.needs == "nothing":
                 self._record(hit._replace(advisory=any(map(site.holds, sink.lesser))))
@@ -67,9 +65,11 @@ class Judge:
         return bool(self._weak)
 
     def _in_force(self, sink: Sink) -> bool:
-        if id(sink) not in self._applies:
-            self._applies[id(sink)] = sink.applies_to(self._text)
-        return self._applies[id(sink)]
+        key = id(sink), self.function if sink.function_lacks else ""
+        if key not in self._applies:
+            excused = any(piece in (self.function or self._text) for piece in sink.function_lacks)
+            self._applies[key] = not excused and sink.applies_to(self._text)
+        return self._applies[key]
 
     def _check_values(self, entry: Entry, site: Site, hit: _Hit) -> None:
         rule, sink = entry

@@ -11,7 +11,7 @@ from hookwright.detect.code.expressions import item_of
 from hookwright.detect.code.machine import Machine
 from hookwright.detect.code.names import last_part, module_name
 from hookwright.detect.code.sites import Site
-from hookwright.detect.code.values import HARMLESS, VARIES, Origin, Value
+from hookwright.detect.code.values import HARMLESS, HOLE, VARIES, Origin, Value
 
 TEMPLATE_INJECTION = 1336
 
@@ -33,6 +33,8 @@ def _result_name(site: Site) -> str:
 def _pure(machine: Machine, site: Site) -> Value:
     given = operands(machine, site)
     text = given[0].text if given else ""
+    if text and HOLE not in text and values.origins_of(given):  # As when a placeholder is replaced.
+        text += HOLE
     return Value(values.origins_of(given), text=text, name=_result_name(site))
 
 

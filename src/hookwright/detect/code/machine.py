@@ -76,7 +76,7 @@ class Machine:
         self.catalogue = catalogue
         self.watchlist = watchlist
         self.judge = Judge(catalogue, text)
-        self.survey = Survey(text, assigns_outwards=grammar.assigns_outwards)
+        self.survey = Survey(text, grammar)
         self.scope = Scope()
         self.frames = [Frame()]
         self.owner: Definition | None = None

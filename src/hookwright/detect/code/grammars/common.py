@@ -24,7 +24,9 @@ class Grammar(Struct, frozen=True, kw_only=True):
     read_parameter: Callable[[SgNode], forms.Parameter]
     this: str = "this"
     private: str = ""
-    """A pattern that is found in a file if no other file is meant to call its function `NAME`."""
+    """A pattern that captures the name of each function that no other file is meant to call."""
+    module: str = ""
+    """A pattern without which a file has no private functions."""
     assigns_outwards: bool = False
     """A plain assignment in a function can change a variable outside it."""
     hoists: bool = False

@@ -12,10 +12,6 @@ from hookwright.detect.code.grammars import common
 from hookwright.detect.code.grammars.common import Grammar, first, last, of_kind, parts, text_of
 from hookwright.detect.code.names import module_name
 
-_NOT_EXPORTED_BY_A_MODULE = (
-    r"(?ms)\A(?=.*?(?:^(?:import|export) |require\())(?=.*?^[ \t]*(?:async )?(?:function|const) NAME\b)"
-)
-
 
 def _call(node: SgNode) -> Code:
     callee, arguments = node.field("function"), node.field("arguments")
@@ -176,7 +172,8 @@ GRAMMAR = Grammar(
         }
     ),
     read_parameter=_parameter,
-    private=_NOT_EXPORTED_BY_A_MODULE,
+    private=r"(?m)^[ \t]*+(?:async )?(?:function|const) (\w+)",
+    module=r"(?m)^(?:import|export) |require\(",
     assigns_outwards=True,
     hoists=True,
 )

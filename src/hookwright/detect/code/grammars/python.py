@@ -208,7 +208,7 @@ GRAMMAR = Grammar(
     ),
     read_parameter=_parameter,
     this="self",
-    private=r"def (?=_(?!_\w+__))NAME\(",
+    private=r"def (_\w++)(?<!__)",
     overloads_operators=True,
     iterates_keys=True,
 )
