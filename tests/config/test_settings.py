@@ -138,6 +138,7 @@ def test_an_untrusted_rule_stops_but_does_not_speak(sandbox):
     "rule",
     [
         'id = "secrets/mine"\npattern = "ghp_.*"\nseverity = "low"',
+        'id = "secrets/github-token"\npattern = "x"',
         'id = "injection/mine"\nphrases = ["the"]\nweight = -10',
     ],
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -74,14 +74,18 @@ def split(key: str, value: Any, current: Any, users: Config) -> tuple[Any, Any]:
 
 def _only_adds(rule: Rule, users: Config) -> bool:
     """Otherwise it could take the place of a finding of ours and go unreported, or offset our signals."""
+    if any(rule.id == ours.id for ours in _built_in(rule.family)):
+        return False
     if rule.family == "injection":
         return getattr(rule, "weight", 0) >= 0 and not getattr(rule, "kind", "")
     return rule.family not in ("secrets", "code") or at_least(rule.severity, users.severity)
 
 
 def _is_shell_cwe(entry: str) -> bool:
-    if not entry.upper().startswith("CWE-"):
-        return False
+    return entry.upper().startswith("CWE-") and any(f"CWE-{rule.cwe}" == entry.upper() for rule in _built_in("shell"))
+
+
+def _built_in(family: Any) -> Sequence[Rule]:
     from hookwright.detect import detector
 
-    return any(f"CWE-{rule.cwe}" == entry.upper() for rule in detector("shell").rules())
+    return detector(family).rules()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -66,7 +67,7 @@ def _kind(entry: Entry) -> str:
 
 def _rule_ids(entry: Entry) -> list[str]:
     """Without the CWE, which only some entries put in front."""
-    return [label.rpartition(" ")[2] for label in entry.rules]
+    return [re.sub(r"^CWE-\d+ ", "", label) for label in entry.rules]
 
 
 def _timeline(entries: Sequence[Entry]) -> tuple[str, list[Bar]]:

@@ -44,7 +44,9 @@ def local_time(entry: Entry) -> datetime:
 def reason_of(entry: Entry) -> str:
     if entry.decision == "context" and not entry.message:
         return "The coding standards were given to the model."
-    return entry.message or ", ".join(entry.rules)
+    if not entry.message:
+        return ", ".join(entry.rules)
+    return "\n".join([entry.message, *(rule for rule in entry.rules if rule.startswith("failure/"))])
 
 
 def parse_since(text: str) -> datetime | None:

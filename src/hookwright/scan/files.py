@@ -53,9 +53,9 @@ class Scanner(Struct, frozen=True):
             return
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-        # Ctrl-C reaches the workers too, and must end them without a traceback each.
+        # Ctrl-C reaches the workers too, and each would print a traceback.
         workers = min(os.cpu_count() or 1, len(batches))
-        with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)) as pool:
+        with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
             try:
                 yield from pool.map(self._scan_batch, batches)
             except BrokenExecutor:
