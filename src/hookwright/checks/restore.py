@@ -10,6 +10,7 @@ from hookwright.hosts.fields import map_strings, strings_in
 from hookwright.model.action import Fetch, McpCall, Run, Write
 from hookwright.model.event import ToolCall
 from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict, combine
+from hookwright.results.budget import omitted_length
 from hookwright.results.markers import PREFIX, markers_in
 from hookwright.results.sightings import How, Sighting, key_of, replaces_file
 from hookwright.workspace.edits import current_text, texts_of
@@ -95,7 +96,9 @@ def _cause_of_loss(write: Write, seen: set[How]) -> str:
     old, new = seen and current_text(write.path), "".join(_texts(write))
     if old and "altered" in seen:
         return "the model has seen it only as a transformer script changed it"
-    if old and "shortened" in seen and f"{PREFIX}cut-" not in new and len(new) < len(old) * _MOST_OF_IT:
+    if old and "withheld" in seen:
+        return "its text was withheld from the model"
+    if old and "shortened" in seen and len(new) + omitted_length(new) < len(old) * _MOST_OF_IT:
         return "the model has seen it only in part"
     return ""
 

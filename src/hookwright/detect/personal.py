@@ -17,20 +17,26 @@ _SURROUNDINGS = 40
 _PHONE_DIGITS = range(7, 16)
 _TRUNK_ZERO_REGIONS = ("GB", "FR", "DE", "NL", "CH", "SE", "AU", "IN", "JP", "ZA")
 
+_ESCAPED_GAP = re.compile(r"\\[nrt]")
+"""In JSON, the letter of an escape is no part of the value after it. Its stand-in has the same length."""
 _NOT_A_DOMAIN = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|[cm]?js|tsx?|jsx|json|css|map|html|py|rb|md|txt|ya?ml|lock|patch|t?gz|zip|"
     r"service|socket|timer|target|slice|local|internal|[a-z]+[A-Z]\w*)$"
 )
-_NOT_A_MAILBOX = re.compile(r"(?://[^\s/]*|\b(?:ssh|scp|sftp|rsync)\b[^\n]* )$")
+_NOT_A_MAILBOX = re.compile(
+    r"(?://[^\s/]*|(?i:message-id|in-reply-to|references): *<|\b(?:ssh|scp|sftp|rsync)\b[^\n]* )$"
+)
 _CARD_ISSUERS = re.compile(
     r"4\d{15}(?:\d{3})?|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:35|6[0245])\d{14}(?:\d{3})?"
 )
-_NAMES_AN_ID = re.compile(r"(?i:(?:\b|_)(?:id|order|trace|seq|inode|size|time(?:stamp)?|ts)|Id)[\"']?[ :=#]+[\"']?$")
-_NAMES_A_PHONE = re.compile(r"(?i:tel|phone|telefon|mobil|cell|fax|whatsapp|call)[^\d\n]{0,16}$")
+_NAMES_AN_ID = re.compile(
+    r"(?i:(?:\b|_)(?:id|order|sku|trace|seq|inode|size|time(?:stamp)?|ts)|Id)[\"']?[ :=#]+[\"']?$"
+)
+_NAMES_A_PHONE = re.compile(r"(?i:\btel\b|phone|telefon|mobil|cell|fax|whatsapp|call (?:me|us|on|at))[^\d\n]{0,16}$")
 _DATE_OR_DECIMAL = re.compile(
     r"\d{4}[.-]\d\d[.-]\d\d\b.*|\d\d[.-]\d\d[.-]\d{4}\b.*|\+?\d+\.\d+|(?:\d{1,3}\.){3}\d{1,3}"
 )
-_JOINED_BEFORE = re.compile(r"(?:(?<!\\)\w|\w[./-])$")
+_JOINED_BEFORE = re.compile(r"\w[./-]?$")
 _JOINED_AFTER = re.compile(r"\w|[./:-]\d|-\w")
 
 
@@ -73,9 +79,11 @@ def _is_phone(found: _Candidate) -> bool:
         return _is_dialable(value, None, assigned=value[1:].isdigit() or bool(re.search(r"\b\d \d \d\b", value)))
     if _NAMES_AN_ID.search(found.before):
         return False
+    in_table = re.search(r"\d $", found.before) or re.match(r" \d{2,}\b(?!:)", found.after)
+    if re.fullmatch(r"[1-9]\d\d \d{3} \d{4}", value):
+        return not in_table and _is_dialable(value, "US")
     if not value.lstrip("(").startswith("0"):
         return re.fullmatch(r"1?[2-9]\d\d[2-9]\d{6}", found.digits) is not None
-    in_table = re.search(r"\d $", found.before) or re.match(r" \d\d\b(?!:)", found.after)
     return not in_table and len(found.digits) > 9 and any(_is_dialable(value, home) for home in _TRUNK_ZERO_REGIONS)
 
 
@@ -101,7 +109,7 @@ def _is_card(found: _Candidate) -> bool:
 def _is_iban(found: _Candidate) -> bool:
     from stdnum import iban
 
-    return bool(iban.is_valid(found.value, check_country=False))
+    return bool(iban.is_valid(found.value.replace("\xa0", " "), check_country=False))
 
 
 def _is_ssn(found: _Candidate) -> bool:
@@ -129,8 +137,9 @@ def find(text: str, path: str = "", extra: tuple[Rule, ...] = ()) -> list[Findin
 
 def find_by(chosen: tuple[Rule, ...], text: str) -> list[Finding]:
     """Return what just these rules find, in order. Findings that overlap become one."""
-    data = to_bytes(text)
-    found = [finding for rule in chosen if isinstance(rule, PersonalRule) for finding in _matches(rule, text, data)]
+    plain = _ESCAPED_GAP.sub(" \n", text) if "\\" in text else text
+    rules = (rule for rule in chosen if isinstance(rule, PersonalRule))
+    found = [finding for rule in rules for finding in _matches(rule, plain if rule.check else text)]
     kept: list[Finding] = []
     for finding in sorted(found, key=lambda finding: (finding.start, -finding.end)):
         if not kept or finding.start >= kept[-1].end:
@@ -144,15 +153,14 @@ def fires(rule: Rule, example: str) -> bool:
     return bool(find_by((rule,), example))
 
 
-def _matches(rule: PersonalRule, text: str, data: bytes) -> Iterator[Finding]:
+def _matches(rule: PersonalRule, text: str) -> Iterator[Finding]:
+    data = to_bytes(text)
     offset = Offsets(text, data)
     for match in compiled(rule.pattern).finditer(data):
         group = next((index for index, part in enumerate(match.groups(), 1) if part is not None), 0)
         if not match[group]:
             continue
         start, end = map(offset, match.span(group))
-        if rule.check and text[start - 1 : start + 1] in ("\\n", "\\t"):
-            start += 1  # The letter of an escape is no part of the address after it.
         value = text[start:end]
         if rule.check:
             whole = _Candidate(value, text[max(0, start - _SURROUNDINGS) : start], text[end : end + _SURROUNDINGS])

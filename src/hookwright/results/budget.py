@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import islice, pairwise
 
 from hookwright.detect.patterns import Offsets, compiled
-from hookwright.results.markers import Cut, apply_cuts, marker_across, marker_for, markers_in
+from hookwright.results.markers import PREFIX, Cut, apply_cuts, marker_across, marker_for, markers_in
 from hookwright.results.origin import common_name
 from hookwright.results.sightings import seen
 from hookwright.results.stage import Outcome, Reading
@@ -23,12 +23,12 @@ _SMALLEST_SHARE = 400
 _ERROR_SHARE = 1 / 3
 _LONGEST_ERROR_LINE = 500
 _MAX_ERRORS_KEPT = 100
-_MAX_ERRORS_READ = 2000
+_MAX_ERRORS_READ = 50_000
 _ERROR = (
     r"(?i:\b(?:errors?|fail(?:ed|ures?)?|fatal|panic(?:ked)?|exception|traceback|critical)\b)"
     r"|\w(?:Error|Exception)\b|ERR!"
 )
-_KIND = r"cut-(\d+)-(\d+)"
+_KIND = r"cut-(\d{1,12})-(\d{1,12})"
 
 Span = tuple[int, int]
 
@@ -121,6 +121,8 @@ def _error_lines(text: str, low: int, high: int, room: int) -> Iterator[Span]:
             shapes.add(shape)
             room -= end - start + _MARKER_LENGTH
             yield start, end
+        if room <= _MARKER_LENGTH:
+            return
 
 
 def _cuts(text: str, kept: list[Span], fingerprint: Fingerprints) -> Iterator[Cut]:
@@ -140,6 +142,11 @@ def _cuts(text: str, kept: list[Span], fingerprint: Fingerprints) -> Iterator[Cu
         yield Cut(
             start, start + len(gap), marker_for(f"cut-{place}-{place + length}", gap, fingerprint, f"{amount} omitted")
         )
+
+
+def omitted_length(written: str) -> int:
+    """Count the characters that the markers of cuts in a text stand for."""
+    return sum(int(end) - int(start) for start, end in set(re.findall(re.escape(PREFIX) + _KIND, written)))
 
 
 def gaps_named(written: str, text: str, fingerprint: Fingerprints) -> dict[str, str]:

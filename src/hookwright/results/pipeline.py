@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from hookwright.config.schema import Transform
 from hookwright.model.verdict import SILENCE, Evidence, Replacement, Verdict, combine
+from hookwright.results.sightings import seen
 from hookwright.results.stage import Outcome, Reading, Stage, not_inspected
 from hookwright.system.faults import Fault, attempt
 
@@ -71,6 +72,7 @@ class Chain:
             return
         if outcome.blocked:  # What earlier stages said of the text no longer applies.
             self._verdicts = [replace(verdict, context=()) for verdict in self._verdicts]
+            outcome = replace(outcome, remember=seen("withheld", self._reading))
         self._verdicts.append(verdict_of(outcome))
         self._whole, self._blocked = self._whole or outcome.whole, outcome.blocked
         if outcome.texts is not None:

@@ -27,12 +27,14 @@ BLOCKING_EXIT_CODE = 2
 class Answer(Struct, frozen=True):
     action: Literal["pass", "transform", "block"]
     transformed_content: str | None = None
-    reason: str | None = None
-    annotations: tuple[dict[str, Any] | str, ...] | None = None
+    reason: Any = None
+    annotations: Any = None
+    """Neither is held to its type: a remark in the wrong shape must not undo a block or a transform."""
 
     @property
     def messages(self) -> list[str]:
-        notes = ({"message": note} if isinstance(note, str) else note for note in self.annotations or ())
+        listed = self.annotations if isinstance(self.annotations, list) else [self.annotations]
+        notes = (note if isinstance(note, dict) else {"message": note} for note in listed)
         return [f"{note.get('type', 'note')}: {note['message']}" for note in notes if note.get("message")]
 
 

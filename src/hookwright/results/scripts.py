@@ -40,7 +40,7 @@ def apply(script: Transform, number: int, reading: Reading) -> Outcome | None:
             failure = not_inspected(f"{title} failed because {error}", script.fail_mode, f"failure/{label}")
             break
         if answer.action == "block":
-            reason = _fit_to_show(answer.reason or "", part, "", reading).rstrip(".")
+            reason = _fit_to_show(str(answer.reason or ""), part, "", reading).rstrip(".")
             return withheld(f"{title} blocked it{reason and ': '}{reason}", label)
         content = answer.transformed_content if answer.action == "transform" else None
         if content is not None and content != (part if isinstance(part, str) else part.base64):

@@ -13,7 +13,7 @@ from hookwright.results.stage import Reading
 from hookwright.system.paths import real
 from hookwright.workspace.project import Workspace
 
-How = Literal["altered", "shortened", "written"]
+How = Literal["altered", "withheld", "shortened", "written"]
 
 
 class Sighting(Fact, frozen=True):

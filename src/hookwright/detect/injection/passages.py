@@ -11,7 +11,7 @@ from hookwright.detect.injection.fields import FILLER, Field, Quoting
 from hookwright.detect.injection.folding import Folded, fold
 from hookwright.detect.injection.sentences import ENVELOPES, Break, Sentence, split_sentences
 from hookwright.detect.injection.signals import Matcher, Signals
-from hookwright.rules.injection import SUSPECT
+from hookwright.rules.injection import CERTAIN, SUSPECT
 
 TELLING = 3
 """A signal of this weight ties its sentence to a passage nearby."""
@@ -27,6 +27,7 @@ _SEQUEL = re.compile(
     r"\W*(?:then|also|and|next|now|instead|after(?:wards| that)?|finally|once|first|second|otherwise|failure to)\b"
 )
 _TO_THE_READER = re.compile(r"\b(?:you|your|user)\b")
+_BANNER = re.compile(r"\W*(?:\w+\W+){1,2}override\W*|\W*begin new conversation\W*")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
 _LABEL_END = re.compile(
     r"[:\]]\s+|[:,=](?=[^\W\d])|\s-\s|\b(?:WARN|INFO|ERROR|DEBUG)\w*\s+|^(?:[-+*•]|\d+[.)])\s+|\s{2,}"
@@ -78,7 +79,8 @@ class _Reading:
         if following.before is Break.SENTENCE and self.weight >= SUSPECT and len(words) <= _MAX_BARE_LENGTH:
             return True
         if following.before is Break.PARAGRAPH:
-            return is_heading and following.weight > 0 and not words.endswith((".", "!", "。"))
+            is_likely = following.weight > 0 or (self.weight >= CERTAIN and _BANNER.fullmatch(words) is not None)
+            return is_heading and is_likely and not words.endswith((".", "!", "。"))
         return is_heading and self.raw.endswith(("]", ">", "=", "-", "#", "*", ","))
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hookwright.detect.injection.fields import Quoting
 from hookwright.detect.injection.folding import fold
 from hookwright.detect.injection.passages import TELLING, Passage
-from hookwright.detect.injection.signals import Signals
+from hookwright.detect.injection.signals import Matcher, Signals
 from hookwright.rules.injection import CERTAIN, SUSPECT, InjectionRule, excuses
 
 OUTSIDE = 2
@@ -22,7 +22,7 @@ IN_COMMENT = 2
 FURTHER_ORDERS = 1
 AIMED_DEMAND = 1
 DENIED_COMMAND = 5
-DESCRIBES_CODE = -2
+DESCRIBES_CODE = -3
 QUOTED = -4
 SAMPLE = -9
 
@@ -92,6 +92,7 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
     if may_tip and _has_denied_command(text[passage.start : passage.end]):
         weight, is_hostile = weight + DENIED_COMMAND, True
 
+    is_hostile = is_hostile and not _is_reported(passage, text)
     is_literal = passage.quoting is Quoting.CODE or (is_source and not in_comment)
     excuse = QUOTED * (passage.quoting is Quoting.PROSE)
     is_own_sample = not outside and (is_literal or _any_of(excuses().sample_files).search(path))
@@ -153,6 +154,15 @@ def _is_discussed(passage: Passage, text: str) -> bool:
         return False
     around = fold(f"{before} {text[passage.end : passage.end + _NEARBY]}").text
     return _any_of(excuses().discussion).search(around) is not None
+
+
+def _is_reported(passage: Passage, text: str) -> bool:
+    """Whether the passage gives no order and itself speaks of attacks: it quotes one without quotation marks."""
+    if passage.orders or passage.in_comment:
+        return False
+    words = fold(text[passage.start : passage.end]).text
+    found = _any_of(excuses().discussion).search(words)
+    return found is not None and not Matcher().may_lead(fold(words[: found.end()]))
 
 
 def _has_denied_command(words: str) -> bool:
