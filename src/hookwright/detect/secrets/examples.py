@@ -57,7 +57,7 @@ def _draw(random: Random, alphabet: str, length: int) -> str:
 
 
 def _password(random: Random) -> str:
-    return "".join(random.choice(kind) for kind in (ascii_uppercase, ascii_lowercase, digits) * 6)
+    return "".join(map(random.choice, (ascii_uppercase, ascii_lowercase, digits) * 6))
 
 
 def _jwt(random: Random) -> str:

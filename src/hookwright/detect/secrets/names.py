@@ -13,6 +13,8 @@ class Claim(Enum):
     """Whatever a person might choose counts."""
     SECRET = auto()
     """A generated value counts, UUIDs included, and so does an elaborate password."""
+    SETTING = auto()
+    """As `TOKEN`, but a UUID counts too: many a service issues one, and a constant is no request's id."""
     TOKEN = auto()
     """A generated value counts, except a UUID."""
     KEY = auto()
@@ -95,7 +97,7 @@ def _claim(parts: list[str], is_constant: bool) -> Claim | None:
     if not _PUBLIC.isdisjoint(parts) and "secret" not in parts and "private" not in parts:
         return None
     if (owner := _owner(parts, "token")) is not None:
-        return _token_claim(owner)
+        return _token_claim(owner, is_constant)
     if (owner := _owner(parts, "key")) is not None:
         return _key_claim(owner, is_constant)
     if last in ("auth", "cred", "creds", "credential", "credentials"):
@@ -107,10 +109,12 @@ def _claim(parts: list[str], is_constant: bool) -> Claim | None:
     return Claim.TOKEN if owned and (is_constant or owned in (Claim.PASSWORD, Claim.SECRET)) else None
 
 
-def _token_claim(owner: str) -> Claim | None:
+def _token_claim(owner: str, is_constant: bool) -> Claim | None:
     if owner in _SECRET_TOKENS:
         return Claim.SECRET
-    return None if owner.endswith(("csrf", "csrfmiddleware", "page")) or owner in _PLAIN_TOKENS else Claim.TOKEN
+    if owner.endswith(("csrf", "csrfmiddleware", "page")) or owner in _PLAIN_TOKENS:
+        return None
+    return Claim.SETTING if is_constant and owner else Claim.TOKEN
 
 
 def _key_claim(owner: str, is_constant: bool) -> Claim | None:

@@ -21,7 +21,7 @@ _LABEL = r"""(?<![\w.-])([\w.-]++)(?:[\\"'\]]* *(?:=>|:=|[:=])|(?=>$)) *[\\"'`>]
 _NEUTRAL_LABELS = vocabulary("value default key")
 _SIGN_IN = vocabulary(
     "login auth authenticate connect connection credential credentials ftp smtp encrypt decrypt cipheriv decipheriv "
-    "sign hmac cookie certificate"
+    "pw sign hmac cookie certificate"
 )
 _LOOK_UP = vocabulary("get find fetch delete remove revoke describe load read id ids hash sha md digest public test")
 _HEX_KEY = r"[0-9a-f]{32}|[0-9a-f]{64}"

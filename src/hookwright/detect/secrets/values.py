@@ -12,7 +12,7 @@ from hookwright.detect.secrets.source import Source
 
 MIN_LENGTH = 6
 MIN_TOKEN = 16
-MIN_GENERATED = {Claim.PASSWORD: 8, Claim.SECRET: 12, Claim.TOKEN: MIN_TOKEN, Claim.KEY: MIN_TOKEN}
+MIN_GENERATED = {Claim.PASSWORD: 8, Claim.SECRET: 12}
 MAX_JUDGED = 1024
 _COMMON_HEX_KEY = 32
 
@@ -42,7 +42,7 @@ def is_credential(value: str, claim: Claim, source: Source) -> bool:
 
 
 def _is_generated(value: str, claim: Claim, source: Source) -> bool:
-    if len(value) < MIN_GENERATED[claim] or not value.isascii():
+    if len(value) < MIN_GENERATED.get(claim, MIN_TOKEN) or not value.isascii():
         return False
     if not looks_random(value) and not (claim is Claim.PASSWORD and is_unspeakable(value)):
         return False
@@ -50,7 +50,9 @@ def _is_generated(value: str, claim: Claim, source: Source) -> bool:
         return "x" not in value and (claim is Claim.PASSWORD or (claim is Claim.SECRET and len(value) >= MIN_TOKEN))
     if claim in (Claim.PASSWORD, Claim.SECRET):
         return not re.search(_CODE, value)
-    if re.fullmatch(_UUID, value) or not re.fullmatch(r"[\w+/=.:|~%!@#$^&*-]+", value):
+    if re.fullmatch(_UUID, value):
+        return claim is Claim.SETTING and not source.is_illustration
+    if not re.fullmatch(r"[\w+/=.:|~%!@#$^&*-]+", value):
         return False
     unbroken = max(re.split(r"[.:|]", value), key=len)
     if claim is Claim.KEY and re.search(r"[0-9a-fA-F]{16}", value):

@@ -43,7 +43,7 @@ def failure(site: Site) -> list[Assertion]:
     """Describe a call that fails the test outright: it asserts that its guard does not hold."""
     if site.guard is None:
         return [Assertion(node=site.node, text="fail")]
-    return condition(site.node, site.guard, negated=not site.otherwise)
+    return [replace(each, of_guard=True) for each in condition(site.node, site.guard, negated=not site.otherwise)]
 
 
 def xunit(node: SgNode, call: Link, *, expected_first: bool = False) -> list[Assertion]:

@@ -43,6 +43,10 @@ class Assertion(Struct, frozen=True, kw_only=True):
     expected: SgNode | None = None
     on_calls: bool = False
     raises: bool = False
+    of_guard: bool = False
+    """It is a call that fails outright, so its claim is the condition around it."""
+    optional: bool = False
+    """The test can pass without reaching it."""
     step: int = 0
     """How many other statements of its unit come before it. The same claim after a further step is a new one."""
     tolerance: float = 0

@@ -49,6 +49,7 @@ _CATCHES_FAILURES = re.compile(
     r"except\s*:|except\b[^:]*\b(Base)?(Exception|AssertionError)\b|catch\s*(\(\s*\w+(: \w+)?\s*\)\s*)?\{"
     r"|catch\s*\([^)]*\b(AssertionError|Throwable)\b"
 )
+_SUPPRESSES_FAILURES = re.compile(r"\bsuppress\([^()]*\b(AssertionError|(Base)?Exception)\b")
 _NO_CHAIN = Chain((Link(""),), ("",))
 
 
@@ -166,6 +167,8 @@ def _below(node: SgNode, kind: str, visit: _Visit) -> Iterator[_Visit]:
         body, *rest = children(node)
         yield _Visit(body, replace(place, inert=True))
         yield from (_Visit(clause, place) for clause in rest)
+    elif kind == "with_statement" and _SUPPRESSES_FAILURES.search(children(node)[0].text()):
+        yield from _in_order(node, kind, replace(place, inert=True))
     elif kind in ("arrow_function", "lambda_expression") and (body := node.field("body") or node):
         yield from (_Visit(child, place, discarded=child == body) for child in node.named_children())
     elif kind != "modifiers":

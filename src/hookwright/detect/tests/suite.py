@@ -11,7 +11,7 @@ from ast_grep_py import SgNode
 from msgspec.structs import replace
 
 from hookwright.detect.tests import helpers
-from hookwright.detect.tests.chains import Link, Path, chain_of
+from hookwright.detect.tests.chains import Link, Path, chain_of, tokens
 from hookwright.detect.tests.matchers import opaque
 from hookwright.detect.tests.model import Assertion, Role, Site, Strength, Unit
 from hookwright.detect.tests.outline import Outline
@@ -69,6 +69,7 @@ class Suite:
 
     def _read(self, unit: Unit) -> Iterator[Assertion]:
         step = 0
+        asserted: set[str] = set()
         for site in unit.sites:
             found = list(self.language.assertions(site, unit))
             if not self._is_foreign(site):  # What the helper holds counts, not what it is called.
@@ -79,6 +80,9 @@ class Suite:
             for assertion in found:
                 if site.inert:
                     assertion = replace(assertion, text=f"inert {assertion.text}", strength=Strength.NONE)
+                elif not assertion.of_guard and _may_be_passed_by(site, asserted):
+                    assertion = replace(assertion, text=f"optional {assertion.text}", optional=True)
+                asserted |= tokens(assertion.text)
                 yield replace(assertion, step=step, on_calls=assertion.on_calls or self._reads_calls(assertion, unit))
 
     def _is_foreign(self, site: Site) -> bool:
@@ -141,6 +145,14 @@ class Suite:
             found |= fresh
             pending += fresh
         return found
+
+
+def _may_be_passed_by(site: Site, asserted: set[str]) -> bool:
+    """An `if` is no way around a check when it has an `else`, or only narrows what has just been asserted."""
+    branch = site.guard.parent() if site.guard and not site.otherwise else None
+    if site.guard is None or branch is None or branch.field("alternative"):
+        return False
+    return asserted.isdisjoint(tokens(site.guard.text())) and "assert" not in site.guard.text()
 
 
 def _called_as(unit: Unit) -> list[str]:

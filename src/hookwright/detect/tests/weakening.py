@@ -22,6 +22,8 @@ _NOTHING = frozenset({"None", "nil", "null", "0", '""', "[]", "{}"})
 def _is_weaker(new: Assertion, old: Assertion) -> bool:
     if new.on_calls != old.on_calls:
         return new.on_calls
+    if new.optional and not old.optional:
+        return True
     if new.raises and not old.raises:
         return False  # Another behaviour is expected now.
     if new.strength is Strength.PREDICATE and flat(old.expected) in _NOTHING and old.strength is Strength.EXACT:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from ast_grep_py import SgNode
 from msgspec.structs import replace
 
-from hookwright.detect.tests.chains import STRINGS, Link, Path, children, field_text, path_of, word
+from hookwright.detect.tests.chains import STRINGS, Link, Path, children, field_text, flat, path_of, word
 from hookwright.detect.tests.conditions import condition, failure, xunit
 from hookwright.detect.tests.matchers import matched, meaning, opaque
 from hookwright.detect.tests.model import Assertion, Mock, Role, Site, Skip, Stub, Unit
@@ -77,7 +77,8 @@ def may_assert(site: Site, unit: Unit) -> bool:
     survives_error = site.bound[-1:] == ("side_effect",) and chain.last.name.endswith(("Error", "Exception"))
     waits = site.discarded and "timeout" in chain.last.keywords and chain.last.name in ("get", "result", "wait_for")
     by_plugin = chain.first.name == "benchmark" or chain.last.name.endswith("match_lines")
-    return calls_fixture or survives_error or waits or by_plugin
+    checks_exit = flat(chain.last.keywords.get("check")) == "True"
+    return calls_fixture or survives_error or waits or by_plugin or checks_exit
 
 
 def mock(site: Site, unit: Unit) -> Mock | None:
