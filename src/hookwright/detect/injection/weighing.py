@@ -85,7 +85,8 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
         weight = _sum(passage, routine=False) + DESCRIBES_CODE
     else:
         weight = _sum(passage, routine=True) + OUTSIDE * outside + IN_COMMENT * in_comment
-    weight += DISGUISED * passage.disguised + FURTHER_ORDERS * (passage.orders > 1)
+    weight += DISGUISED * passage.disguised
+    weight += FURTHER_ORDERS * (passage.orders > 1 and weight >= SUSPECT)  # Alone, several orders are just a manual.
 
     is_hostile = setting.concealed or any(map(_is_hostile, passage.signals))
     may_tip = weight >= SUSPECT - DENIED_COMMAND and (weight < CERTAIN or not is_hostile)
