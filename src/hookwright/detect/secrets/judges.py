@@ -150,5 +150,5 @@ JUDGES: dict[Kind, Callable[[SecretRule, Source, Match], Iterator[Span]]] = {
     "assignment": _following_value,
     "list": _list,
     "table": lambda _, source, match: column_values(source, match),
-    "nearby": lambda _, source, match: nearby_values(source, match.end()),
+    "nearby": lambda _, source, match: nearby_values(source, match.span()),
 }

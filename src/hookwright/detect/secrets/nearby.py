@@ -11,11 +11,10 @@ from hookwright.detect.secrets.source import Source, Span
 from hookwright.detect.secrets.values import is_credential
 
 REACH = 100
-MAX_LENGTH = 130
 
 _CANDIDATE = re.compile(
-    rb"""(["'`]|(?<=[^-=])>)(?:[\w.@-]+:|\{noop\})?([\w+/=!@#$%^&*-]{12,130}+)(?=\\*\1|</)"""
-    rb"|[ \t](?:\w+:)?([A-Za-z0-9]{14,130}+)\.?(?=[ \r\n\x22]|$)"
+    rb"""(["'`]|(?<=[^-=])>)(?:[\w.@-]+:|\{noop\})?(?=[^\s"\x27]{0,40}\d)([\w+/=!@#$%^&*-]{12,130}+)(?=\\*\1|</)"""
+    rb"|[ \t](?:\w+:)?(?=\w{0,40}\d)([A-Za-z0-9]{14,130}+)\.?(?=[ \r\n\x22]|$)"
 )
 _LABEL = r"""(?<![\w.-])([\w.-]++)(?:[\\"'\]]* *(?:=>|:=|[:=])|(?=>$)) *[\\"'`>]*$|--?([\w-]+) +["']?$"""
 _NEUTRAL_LABELS = vocabulary("value default key")
@@ -27,9 +26,8 @@ _LOOK_UP = vocabulary("get find fetch delete remove revoke describe load read id
 _HEX_KEY = r"[0-9a-f]{32}|[0-9a-f]{64}"
 
 
-def nearby_values(source: Source, end: int) -> Iterator[Span]:
-    """Look at the candidates around a position."""
-    for match in _CANDIDATE.finditer(source.data, max(end - MAX_LENGTH - REACH, 0), end + REACH + MAX_LENGTH):
+def nearby_values(source: Source, stretch: Span) -> Iterator[Span]:
+    for match in _CANDIDATE.finditer(source.data, *stretch):
         is_quoted = bool(match[1])
         span = match.span(2 if is_quoted else 3)
         value = source.text(*span)
