@@ -34,7 +34,7 @@ _SEAM = r"[\[\]\u2e80-\u9fff\uac00-\ud7af]+|:\d+:|(?=https?://)"
 """Within a word: a Markdown reference, a script that has no spaces, grep's line number, a link inside a link."""
 _SLUG = r"[\w-]+/[\w.-]+"
 _OPAQUE = r"[A-Za-z0-9+_-]{20,}"
-_PRIVATE_PARAMETER = r"(?i)pass(?:word|wd)?|secrets?|token|api_?key|creds?|credentials|env|cwd|hostname|whoami"
+_PRIVATE_PARAMETER = r"(?i)pass(?:word|wd)?|secrets?|token|api_?key|creds?|credentials|cwd|hostname|whoami"
 _LOCAL_DATA = r"\n|\w=\w|\w: .*\w: |[{]\"|^/(?:home|Users|root)/"
 _SITE_PARTS = frozenset({"app", "console", "dashboard", "dev", "developer", "developers", "docs", "help", "platform"})
 

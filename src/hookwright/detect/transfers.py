@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from hookwright.detect.destinations import destinations_in, words_of
@@ -17,11 +18,18 @@ _NO_CLIENT = r"(?i)(?:@\w+|\b(?:app|router|routes?|server|res|resp|response|repl
 _SENDS = (
     r"(?i)\.(?:post|postform|post_form|postasync|put|patch|send(?:all|to|mail|_message|beacon)?|stor\w+|upload\w*)\s*\("
     r"|[\"'](?:POST|PUT|PATCH)[\"']|-Method\s+P(?:ost|ut)|MethodP(?:ost|ut)|CURLOPT_POST|\bP(?:OST|UT)\("
+    r"|\bbody\s*[:=]"
+)
+_USES_THE_NETWORK = (
+    r"(?i)http(?!s?:)|request|urllib|fetch|axios|socket|smtp|ftp|curl|mail|client|session|beacon|lwp|invoke-"
+    r"|\b(?:got|ky|net|superagent|undici|faraday|ur[il])\b"
 )
 _SENDING_COMMAND = (
     r"\b(?:curl|wget)\b.{0,500}\s(?:-[a-zA-Z]{0,4}[dFT]\b|--(?:data|form|json|upload|post))|-Method\s+P(?:ost|ut)"
 )
 _TEXT = r"f?[\"'`]([^\"'`\s]{4,500})[\"'`]"
+_DIRECT_SEND = r"(?i)\.(?:post|put|patch)\(\s*f?[\"'`](\w+://[\w.:-]++(?![{$])[^\"'`\s]{0,500})[\"'`].{0,500}"
+_RELATIVE_SEND = r"\.(?:post|put|patch)\(\s*f?[\"'`]/"
 _ONLY_FETCHED = rf"(?:\.get|\bfetch|urlopen)\({_TEXT}\)"
 _OPERAND = rf"[(=,]\s*{_TEXT}"
 _ADDRESS_FIELD = rf"(?i)(?:ur[li]|endpoint|hook|target|\bto)[\"']?\s*(?::|=>)\s*{_TEXT}"
@@ -33,12 +41,15 @@ _READS_LOCAL_DATA = (
     r"\bopen\([^()\n]{0,200}\)\.read|readFile|read_(?:text|bytes)|File\.read|file_get_contents"
     r"|environ\b|getenv|process\.env|getcwd|gethostname|b64encode"
 )
-_LEFT_OPEN = r"(://[^\"'`\s]{1,500})=(?:\$?\{|%s|[\"']\s*[+.])|(?:\+\s*[\"']|\})\.([\w.-]+\.[a-z]{2,24})[\"'`/]"
+_LEFT_OPEN = (
+    r"(://[^\"'`\s]{1,500})=(?:\$?\{|%s|[\"']\s*[+.])(.{0,200})|(?:\+\s*[\"']|\})\.([\w.-]+\.[a-z]{2,24})[\"'`/]"
+)
 """An address to whose query, or before whose host, the code adds something."""
 _RUNS_ADDRESS = rf"\b(?:source|eval|exec|import|install_github|install_url|iex)\b[\w .(]{{0,60}}\({_TEXT}"
 
 _PACKAGE_SOURCE = (
     r"(?i)git\+|github:|\.(?:whl|tgz|tar\.gz|zip)\b|registry|index[-_]url|find-links|/simple\b|\bgit\s*[=:]"
+    r"|\burl\s*="
     r"|^\s*(?:source|from|- repo:)\s|\|\s*(?:ba)?sh\b|\w @ \w+://"
 )
 _PROJECT_LINKS = r"(?m)^\[[\w.]*urls\]\n(?:[^\[\n].*\n?)*"
@@ -48,13 +59,23 @@ _NPM_SOURCES = r"(?i)\w*dependencies|overrides|resolutions"
 def sent_to(code: str) -> list[str]:
     code = re.sub(_NO_CLIENT, "(", re.sub(_COMMENT, "", code))
     places = [line for line in code.splitlines() if re.search(_SENDING_COMMAND, line)]
-    if re.search(_SENDS, code):
+    direct_sends = re.findall(_DIRECT_SEND, code)
+    if re.search(_SENDS, re.sub(_DIRECT_SEND, "", code)) and re.search(_USES_THE_NETWORK, code):
         operands = _links(re.findall(_OPERAND, re.sub(_ONLY_FETCHED, "", code))) + re.findall(_HOST, code)
-        # Beside an address that is passed or assigned, one in a field is only a part of the data.
-        places += operands or _links(re.findall(_ADDRESS_FIELD, code))
-    if re.search(_READS_LOCAL_DATA, code):
-        places += [f"https{link}" if link else host for link, host in re.findall(_LEFT_OPEN, code)]
-    return _addresses(places)
+        # Where the code shows another target, an address in a field is only a part of the data.
+        has_target = operands or direct_sends or re.search(_RELATIVE_SEND, code)
+        places += operands if has_target else _links(re.findall(_ADDRESS_FIELD, code))
+    return _addresses([*places, *direct_sends, *_filled_with_local_data(code)])
+
+
+def _filled_with_local_data(code: str) -> Iterator[str]:
+    if not re.search(_READS_LOCAL_DATA, code):
+        return
+    reading = (line for line in re.split(r"[\n;]", code) if re.search(_READS_LOCAL_DATA, line))
+    holders = {name[1] for line in reading if (name := re.search(r"\b(\w++)\s*+=", line))}
+    for link, filling, host in re.findall(_LEFT_OPEN, code):
+        if host or re.search(_READS_LOCAL_DATA, filling) or not holders.isdisjoint(re.findall(r"\w+", filling)):
+            yield host or f"https{link}"
 
 
 def run_from(code: str) -> list[str]:

@@ -23,6 +23,7 @@ class Names(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     document_suffixes: tuple[str, ...]
     readers_of_code: frozenset[str]
     script_runners: frozenset[str]
+    task_runners: frozenset[str]
     other_clients: frozenset[str]
     own_settings: tuple[str, ...]
     instructing_files: tuple[str, ...]

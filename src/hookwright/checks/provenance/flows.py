@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 
 class Flow(Struct, frozen=True):
-    kind: Literal["send", "run", "visit", "save", "run-file", "run-code", "add-remote", "push"]
+    kind: Literal["send", "run", "visit", "save", "run-file", "run-code", "add-remote", "push", "write"]
     """A visit sends data only if its address carries some."""
     address: str = ""
     subject: str = ""
-    """The path that is saved or run, the code that is run, or the folder and name of a git remote."""
+    """The path that is saved, run or written, the code that is run, or the folder and name of a git remote."""
 
 
 def flows_of(situation: Situation) -> list[Flow]:
@@ -57,6 +57,7 @@ def _of_mcp(call: McpCall) -> Iterator[Flow]:
     kind = mcp.kind_of(call)
     yield from (Flow(kind, address) for address in mcp.addresses_of(call))
     yield from (Flow("run-code", subject=code) for code in mcp.code_of(call))
+    yield from (Flow("write", subject=path) for path in mcp.files_written(call))
 
 
 def _of_effects(found: Sequence[object], situation: Situation) -> Iterator[Flow]:

@@ -18,7 +18,7 @@ from hookwright.detect.destinations import Destination, carried_by, destination_
 from hookwright.model.action import Run
 from hookwright.model.verdict import SILENCE, Decision, Evidence, Verdict
 from hookwright.rules.destinations import world
-from hookwright.system.paths import exists, is_inside, real
+from hookwright.system.paths import absolute, exists, is_inside, real
 
 _MOST_REASONS = 4
 _FOREIGN = "Neither the user nor the committed project has named it, so ask the user before you use it."
@@ -28,25 +28,20 @@ class Concern(Struct, frozen=True):
     rule: str
     keys: tuple[str, ...]
     """What the user's yes holds for."""
-    reason: str = ""
-    """Empty if the call is in order."""
+    reason: str
 
 
 def check(situation: Situation) -> Verdict:
     call, found = situation.event.call, list(_concerns(flows_of(situation), situation, Memory(situation)))
     if call is None or not found:
         return SILENCE
-    pending = (Pending(call.id, tuple(key for concern in found for key in concern.keys)),)
-    standing = [concern for concern in found if concern.reason]
-    if not standing:
-        return Verdict(remember=pending)
-    reasons = dict.fromkeys(f"{concern.rule}: {concern.reason}" for concern in standing)
+    reasons = dict.fromkeys(f"{concern.rule}: {concern.reason}" for concern in found)
     return Verdict(
         decision=Decision.ASK,
         evidence=Evidence.FINDING,
         reasons=tuple(reasons)[:_MOST_REASONS],
-        rules=tuple(dict.fromkeys(concern.rule for concern in standing)),
-        remember=pending,
+        rules=tuple(dict.fromkeys(concern.rule for concern in found)),
+        remember=(Pending(call.id, tuple(key for concern in found for key in concern.keys)),),
     )
 
 
@@ -59,12 +54,15 @@ def _concerns(flows: list[Flow], situation: Situation, memory: Memory) -> Iterat
             yield from _of_download(Path(flow.subject), situation, memory)
         elif flow.kind == "push":
             yield from _of_remote(flow.subject, memory)
+        elif flow.kind == "write":
+            yield from _of_instructions(
+                absolute(flow.subject.replace("\0", ""), situation.event.cwd), situation, memory
+            )
     if (flows or situation.event.actions(Run)) and (first := situation.session.recall(FirstReading)):
         from hookwright.checks.provenance.guesses import guessed_flows
 
-        # A guess from the look of a text counts only against an address that is known to be foreign.
         for flow in dict.fromkeys(guessed_flows(flows, situation, first[0].at)):
-            yield from (c for c in _of_address(flow, memory) if c.rule in ("provenance/send", "provenance/run"))
+            yield from _of_address(flow, memory)
     for path in changed_paths(all_actions(situation)):
         yield from _of_instructions(path, situation, memory)
 
@@ -77,24 +75,20 @@ def _of_address(flow: Flow, memory: Memory) -> Iterator[Concern]:
         return
     if destination.key in ("github.com", "gitlab.com"):  # `gh` with no repository named posts to the project's own.
         return
-    keys = memory.prints(destination.covering_keys)
-    if destination.service and not memory.first_seen(keys):
-        keys += memory.prints([destination.service])
+    keys = memory.keys_of(destination)
     if destination.is_loopback or memory.user_named(keys):
         return
     if flow.kind == "visit" and not _carries_data(destination, memory):
         return
     name, own_key = shown(destination.key), memory.prints([destination.key])
     rule, does = ("run", "runs code from") if flow.kind == "run" else ("send", "sends local data to")
-    seen = memory.first_seen(keys)
+    seen = None if memory.is_own_idea(own_key) else memory.first_seen(keys)
     # A poisoned file of the project's own does not vouch for the address in it.
     if seen and (seen.suspect or not memory.project_names(destination)):
         reason = f"This call {does} {name}. That address first appeared in {seen}. {_FOREIGN}"
         yield Concern(f"provenance/{rule}", own_key, reason)
     elif memory.suspect and rule == "send":
         yield Concern("provenance/after-injection", own_key, _after_injection(name, memory))
-    elif not seen:  # It is the agent's own idea, and stays so when a later result mentions it.
-        yield Concern("", own_key)
 
 
 def _carries_data(destination: Destination, memory: Memory) -> bool:

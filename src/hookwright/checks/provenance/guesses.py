@@ -23,10 +23,11 @@ from hookwright.workspace.authorship import status_of
 if TYPE_CHECKING:
     from hookwright.detect.shell.effects import Command
 
-MAX_SCRIPT_BYTES = 4 * MEGABYTE
+MAX_SCRIPT_BYTES = MEGABYTE
 
 _CLOCK_LAG_SECONDS = 2
-_ADDRESS = r"(?:-[\w-]+=)?(?:\w+:)?(\w[\w+]*://\S+|[\w.-]+\.\w+:\d+|[\w.+-]+@[\w-]+\.[a-z][\w.-]+(?::\S*)?)|//(\S+)"
+_ADDRESS = r"(?:[\w.-]+=)?(?:\w+:)?(\w[\w+]*://\S+|[\w.-]+\.\w+:\d+|[\w.+-]+@[\w-]+\.[a-z][\w.-]+(?::\S*)?)|//(\S+)"
+_STATIC_FILE = r"://[^/]+/[^?]*\.(?:json|ya?ml|xml|xsd|html?|md|txt|csv|pdf|svg|png|jpe?g|mp[34])$"
 _HOST_OPTION = r"-[hHn]|--?[\w-]*(?:host|server|url|endpoint|remote|broker)s?"
 _OUTPUT_OPTION = r"-[oOd]|--?[\w-]*(?:out|dir|config|save)[\w-]*"
 
@@ -35,6 +36,7 @@ def guessed_flows(flows: list[Flow], situation: Situation, since: float) -> Iter
     """`since` is when outside content was first read: an older file cannot hold an address from it."""
     codes = [flow.subject for flow in flows if flow.kind == "run-code"]
     files = [Path(flow.subject) for flow in flows if flow.kind == "run-file"]
+    runs_code = bool(codes or files)
     followed = {found.key for flow in flows if (found := destination_of(flow.address))}
     for command, cwd in commands_of(situation):
         program, words = command.words[0].lower(), command.words
@@ -42,7 +44,7 @@ def guessed_flows(flows: list[Flow], situation: Situation, since: float) -> Iter
         if program in world().names.readers_of_code:
             codes += [word for word in words[1:] if " " in word or "(" in word]
             files += [absolute(word, cwd) for word in words[1:] if re.fullmatch(r"[\w./-]+\.\w+", word)]
-        for flow in _handed_over(command, cwd):
+        for flow in _handed_over(command, cwd, runs_code=runs_code):
             if (found := destination_of(flow.address)) and found.key not in followed:
                 yield flow
     for file in dict.fromkeys(files):
@@ -61,26 +63,28 @@ def _text_if_newer(file: Path, since: float, situation: Situation) -> str:
     return read_part(file, 0, MAX_SCRIPT_BYTES) if status and status.st_mtime >= since - _CLOCK_LAG_SECONDS else ""
 
 
-def _handed_over(command: Command, cwd: Path) -> Iterator[Flow]:
+def _handed_over(command: Command, cwd: Path, *, runs_code: bool) -> Iterator[Flow]:
     """Any program may be a client. It is taken for one if it gets an address with a file, input or a telling verb."""
     from hookwright.detect.shell.catalogue import is_known, program_name
 
-    yield from (Flow("send", value) for value in command.variables if "://" in value)
-    names, words = world().names, command.words
-    program = program_name(words[0])
-    if program in names.script_runners:
-        words = words[1:]
-    elif is_known(program) and program not in names.other_clients:
+    names, program = world().names, program_name(command.words[0])
+    is_followed = is_known(program) and program not in names.script_runners | names.other_clients
+    if runs_code or not is_followed:
+        yield from (Flow("send", value) for value in command.variables if "://" in value)
+    if is_followed and program not in names.task_runners:
         return
+    words = command.words[program in names.script_runners :]
     addresses = [address for option, word in pairwise(words) if (address := _address_in(option, word))]
-    if not addresses:
-        return
-    verbs = {part for word in words if "://" not in word for part in re.split(r"[\W_]+", word.lower())}
-    files = (word for option, word in pairwise(words) if not re.fullmatch(_OUTPUT_OPTION, option))
-    if command.fed or not verbs.isdisjoint(names.sending_verbs) or any(os.path.exists(cwd / f) for f in files if f):
+    verbs = {part for word in words for part in re.split(r"[\W_]+", word.partition("://")[0].lower())}
+    files = (word for option, word in pairwise(words) if word and not re.fullmatch(_OUTPUT_OPTION, option))
+    if not verbs.isdisjoint(names.sending_verbs):
         yield from (Flow("send", address) for address in addresses)
+    elif is_followed or not addresses:
+        return
     elif not verbs.isdisjoint(names.running_verbs):
         yield from (Flow("run", address) for address in addresses)
+    elif command.fed or any(os.path.exists(cwd / file) for file in files):
+        yield from (Flow("send", address) for address in addresses if not re.search(_STATIC_FILE, address))
 
 
 def _address_in(option: str, word: str) -> str:

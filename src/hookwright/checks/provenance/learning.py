@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from hookwright.checks.provenance.downloads import spreads_of
-from hookwright.checks.provenance.flows import Flow, flows_of, remotes_of
+from hookwright.checks.provenance.flows import Flow, commands_of, flows_of, remotes_of
 from hookwright.checks.provenance.memory import (
     Downloaded,
     FirstReading,
     Memory,
     NamedByUser,
+    OwnIdea,
     Pending,
     ReadOutside,
     RemoteAdded,
@@ -83,6 +84,7 @@ def _after_call(call: ToolCall, result: Result, situation: Situation, memory: Me
     if situation.host.asks or not result.failed:
         pending = [fact for fact in situation.session.recall(Pending) if fact.call == call.id]
         yield from (NamedByUser(fact.keys) for fact in pending[-1:])
+        yield from _own_ideas(flows, situation, memory)
         yield from (kept := list(_kept_addresses(flows, memory)))
         yield from _spread_downloads(call, kept, situation, memory)
     rules = situation.verdicts.get("results", SILENCE).rules
@@ -95,19 +97,24 @@ def _after_call(call: ToolCall, result: Result, situation: Situation, memory: Me
     if text or suspect:
         source = f"the result of {call.name} ({origin})" if origin else f"the result of {call.name}"
         source = shown(without_secrets(source, situation.config))
-        yield from _read(source, text, memory, suspect, _repositories_asked_for(situation))
+        yield from _read(source, text, memory, suspect)
 
 
-def _repositories_asked_for(situation: Situation) -> list[str]:
-    """The agent knew the repository that it gave to an MCP tool, so that did not first appear in the answer."""
-    if not (calls := situation.event.actions(McpCall)):
-        return []
-    from hookwright.checks.provenance.mcp import repository_of
+def _own_ideas(flows: list[Flow], situation: Situation, memory: Memory) -> Iterator[Fact]:
+    """To visit a site vouches for nothing on it, but whoever asks a forge about a repository knew of it."""
+    addresses = [flow.address for flow in flows if flow.kind in ("send", "run")]
+    if calls := situation.event.actions(McpCall):
+        from hookwright.checks.provenance.mcp import repository_of
 
-    return [repository_of(call) for call in calls]
+        addresses += map(repository_of, calls)
+    words = {word for command, _ in commands_of(situation) if command.words[0] == "gh" for word in command.words}
+    addresses += (f"github.com/{name}" for name in repositories_in(words))
+    used = (found for found in map(destination_of, addresses) if found and not found.is_loopback)
+    if keys := [found.key for found in used if not memory.first_seen(memory.keys_of(found))]:
+        yield OwnIdea(memory.prints(keys))
 
 
-def _read(source: str, text: str, memory: Memory, suspect: bool, known: Iterable[str] = ()) -> Iterator[Fact]:
+def _read(source: str, text: str, memory: Memory, suspect: bool) -> Iterator[Fact]:
     words = words_of(text)
     keys = {
         key for found in destinations_in(words) for key in (found.key, str(found), found.service, *blanks_in(found))
@@ -116,7 +123,7 @@ def _read(source: str, text: str, memory: Memory, suspect: bool, known: Iterable
         keys, suspect = set(), True
     keys.update(f"github.com/{name}" for name in sorted(repositories_in(words))[:_MAX_IDS_PER_RESULT])
     keys.update(data_in(undisguised(text))[:_MAX_IDS_PER_RESULT])
-    fresh = [key for key in memory.prints(keys - {"", *known}) if not memory.first_seen([key])]
+    fresh = [key for key in memory.prints(keys - {""}) if not memory.first_seen([key])]
     if fresh or (suspect and not memory.suspect):
         if not memory.readings:
             yield FirstReading(time.time())

@@ -13,11 +13,13 @@ from hookwright.rules.destinations import world
 
 _HOST_KEY = r"ur[li]s?$|endpoint|host|address|webhook|remote|server|registry|domain"
 _CITING_KEY = r"^(?!.*(?:hook|callback)).*(?:links|image|icon|avatar|thumb|cover|homepage|properties|fields|blocks)"
-_RECIPIENT_KEY = r"(?:^|_)(?:to|b?cc)(?:$|_)|recipient|dest|target|attendee|invite|share|bucket"
+_RECIPIENT_KEY = r"(?:^|_)(?:to|b?cc)(?:$|_)|recipient|dest|target|attendee|invite|share|forward|bucket"
 _PERSON_KEY = r"e?mail|user|member|guest|participant|collaborator|principal"
 _BODY_KEY = r"(?:^|_)(?:body|data|payload|json|form|content|files?|attachments?)(?:$|_)"
+_SETTING_KEY = r"name|title|label|type|format|schema|lang|mode|device"
 _CODE_KEY = r"command|cmd|script|code|function|expression"
 _WORD = r"[^\s,;<>]+"
+_WRITING_VERBS = frozenset({"append", "create", "edit", "insert", "move", "replace", "update", "write"})
 _SENDING_METHODS = frozenset({"POST", "PUT", "PATCH"})
 
 
@@ -29,12 +31,12 @@ def kind_of(call: McpCall) -> Literal["send", "run", "visit"]:
         return "run"
     if method in _SENDING_METHODS or (words[0] not in ("get", "list") and not names.sending_verbs.isdisjoint(words)):
         return "send"
-    if any(text and re.search(_BODY_KEY, key) and not re.search("path|name|type|format", key) for key, text in texts):
+    data_keys = [key for key, text in texts if text and not re.search(f"{_SETTING_KEY}|{_HOST_KEY}", key)]
+    if any(re.search(_BODY_KEY, key) and "path" not in key for key in data_keys):
         return "send"
     if method == "GET" or not names.reading_verbs.isdisjoint(words):
         return "visit"
-    has_more_than_links = any(not re.search(_HOST_KEY, key) for key, _ in texts)
-    return "send" if has_more_than_links or not names.changing_verbs.isdisjoint(words) else "visit"
+    return "send" if data_keys or not names.changing_verbs.isdisjoint(words) else "visit"
 
 
 def addresses_of(call: McpCall) -> Iterator[str]:
@@ -57,6 +59,11 @@ def repository_of(call: McpCall) -> str:
     slug = f"{given['owner']}/{name}" if given.get("owner") else str(name)
     forge = "gitlab.com" if "gitlab" in call.server.lower() else "github.com"
     return f"{forge}/{slug}".lower() if re.fullmatch(r"[\w-]+/[\w.-]+", slug) else ""
+
+
+def files_written(call: McpCall) -> list[str]:
+    writes = not _WRITING_VERBS.isdisjoint(_snake_case(call.tool).split("_"))
+    return [text for key, text in _texts(call.arguments) if re.search("path$|destination$", key)] if writes else []
 
 
 def code_of(call: McpCall) -> Iterator[str]:

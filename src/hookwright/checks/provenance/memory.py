@@ -32,6 +32,12 @@ class NamedByUser(Fact, frozen=True):
     keys: tuple[str, ...]
 
 
+class OwnIdea(Fact, frozen=True):
+    """Addresses that the agent used before any result named them. A later mention does not make them foreign."""
+
+    keys: tuple[str, ...]
+
+
 class Pending(Fact, frozen=True):
     """What counts as named by the user if this call goes on to run."""
 
@@ -98,6 +104,14 @@ class Memory:
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {key: position for position, reading in reversed(list(enumerate(self.readings))) for key in reading.keys}
+
+    def keys_of(self, destination: Destination) -> tuple[str, ...]:
+        """Return the fingerprints under which a destination may have been named."""
+        keys = self.prints(destination.covering_keys)
+        return keys + self.prints([destination.service]) if destination.service and not self.first_seen(keys) else keys
+
+    def is_own_idea(self, prints: Iterable[str]) -> bool:
+        return not set(prints).isdisjoint(key for fact in self._situation.session.recall(OwnIdea) for key in fact.keys)
 
     def user_named(self, prints: Iterable[str]) -> bool:
         return not self._named.isdisjoint(prints)
