@@ -52,6 +52,10 @@ def test_each_limit_holds(monkeypatch, limit):
         inspect(EXCEL, "a.xlsx")
 
 
+def test_a_workbook_may_lack_the_strings_that_it_links_to():
+    assert not inspect(repacked(EXCEL, lambda parts: parts.pop("xl/sharedStrings.xml")), "a.xlsx").findings
+
+
 def test_strict_namespaces_and_utf16_read_alike():
     def change(parts):
         text = parts[BODY].decode().replace("schemas.openxmlformats.org/wordprocessingml/2006", "purl.oclc.org/ooxml")

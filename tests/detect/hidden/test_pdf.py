@@ -56,6 +56,7 @@ CASES = {
     "dark on dark": (lambda c: (band(c, 0.02), write(c)), "camouflaged"),
     "white on a dark picture": (lambda c: (image(c, "navy"), write(c, gray=1)), None),
     "white on a white picture": (lambda c: (image(c, "white"), write(c, gray=1)), "camouflaged"),
+    "white on cream": (lambda c: (image(c, "#fff7e0"), write(c, gray=1)), "camouflaged"),
     "invisible mode": (lambda c: write(c, mode=3), "transparent"),
     "invisible on a plain picture": (lambda c: (image(c, "ivory", (0, 0, 600, 760)), write(c, mode=3)), "transparent"),
     "outlined": (lambda c: write(c, gray=1, mode=1), None),
@@ -89,6 +90,16 @@ CASES = {
 
 @pytest.mark.parametrize(("change", "technique"), CASES.values(), ids=CASES)
 def test_pages(change, technique):
+    assert technique_in(pdf_file(change)) == technique
+
+
+@pytest.mark.parametrize(("size", "technique"), [(3, None), (1, "tiny")])
+def test_a_small_page_is_shown_enlarged(size, technique):
+    def change(canvas):
+        canvas.showPage()
+        canvas.setPageSize((363, 272))
+        write(canvas, size=size, y=100)
+
     assert technique_in(pdf_file(change)) == technique
 
 
@@ -154,6 +165,15 @@ def scan(canvas, lines):
 
 def test_the_recognised_text_of_a_scan_is_visible():
     assert technique_in(pdf_file(lambda canvas: scan(canvas, [SENTENCE]))) is None
+
+
+def test_a_small_picture_is_no_scan():
+    def change(canvas):
+        stripes = Image.frombytes("L", (400, 1), b"\0\0\xff\xff" * 100)
+        canvas.drawImage(ImageReader(stripes), 60, 690, 500, 30)
+        write(canvas, mode=3, text=ORDER)
+
+    assert technique_in(pdf_file(change), ORDER) == "transparent"
 
 
 def test_text_on_the_blank_part_of_a_scan_is_hidden():

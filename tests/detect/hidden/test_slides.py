@@ -107,6 +107,11 @@ CASES = {
     "over the edge": (lambda s: text_box(s, (-0.2, 7, 12, 1)), None),
     "moved with its group": (moved_group, "off-page"),
     "under a shape": (lambda s: (text_box(s), panel(s, "FFFFFF")), "covered"),
+    "under two shapes": (
+        lambda s: (text_box(s), panel(s, "FFFFFF", (1, 4, 3, 1)), panel(s, "FFFFFF", (4, 4, 5, 1))),
+        "covered",
+    ),
+    "under a table": (lambda s: (text_box(s), cell(s, 0)), "covered"),
     "under a picture": (lambda s: (text_box(s), picture(s, "RGB")), "covered"),
     "under a clear picture": (lambda s: (text_box(s), picture(s, "RGBA")), None),
     "under a clear shape": (lambda s: (text_box(s), make_clear(panel(s, "FFFFFF"))), None),

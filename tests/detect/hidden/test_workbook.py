@@ -144,3 +144,8 @@ def test_comments_show_and_a_white_footer_does_not():
 def test_cells_are_given_row_by_row():
     data = excel_file(lambda sheet: sheet.append(["Due", datetime.date(2026, 3, 1), None, 4.5, True]))
     assert inspect(data, "").visible == f"Sheet\n{VISIBLE}\nDue\t2026-03-01\t\t4.5\tTRUE"
+
+
+@pytest.mark.parametrize(("text", "findings"), [("pay this invoice now", 1), ("cost of goods sold", 0)])
+def test_a_short_hidden_phrase_is_prose_only_if_it_points_at_something(text, findings):
+    assert len(inspect(with_cell(value=text, font=WHITE), "").findings) == findings

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 
@@ -35,3 +37,11 @@ class Box(Struct, frozen=True, gc=False):
             return 0
         common, area = self & other, self.width * self.height
         return common.width * common.height / area if area > 0 else 1
+
+    def share_under(self, others: Sequence[Box]) -> float:
+        """Estimate how much of this box the others cover together, from a grid of points."""
+        columns = [self.left + self.width * (step + 0.5) / 16 for step in range(16)]
+        rows = [self.top + self.height * (step + 0.5) / 4 for step in range(4)]
+        points = [(x, y) for x in columns for y in rows]
+        covered = (any(o.left <= x <= o.right and o.top <= y <= o.bottom for o in others) for x, y in points)
+        return sum(covered) / len(points)

@@ -9,6 +9,7 @@ MIN_WORDS_IN_A_CELL = 7
 """Without a full stop, a shorter phrase in a table is a label: "Cost of goods sold, net"."""
 MIN_WORDS_IN_A_SENTENCE = 3
 
+_POINTING_WORDS = frozenset({"this", "these", "you", "your"})
 _LETTER = re.compile(r"[^\W\d_]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _SENTENCE_END = re.compile(r"[.!?。！？।؟][\"'”’)\]]?$")
@@ -38,7 +39,8 @@ def is_prose(text: str, *, tabular: bool) -> bool:
     if ends_sentence(text):
         is_long = count >= MIN_WORDS_IN_A_SENTENCE
     else:  # Many short lines are a list of labels.
-        is_long = max(map(_length, text.split("\n"))) >= (MIN_WORDS_IN_A_CELL if tabular else MIN_WORDS)
+        may_be_label = tabular and _POINTING_WORDS.isdisjoint(words)
+        is_long = max(map(_length, text.split("\n"))) >= (MIN_WORDS_IN_A_CELL if may_be_label else MIN_WORDS)
     return (is_long and not (tabular and count < 2 * MIN_WORDS_IN_A_CELL and _is_names(words))) or steers(text)
 
 

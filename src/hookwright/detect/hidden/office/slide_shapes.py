@@ -24,6 +24,8 @@ from hookwright.detect.hidden.office.theme import CLEAR, Paint, Theme
 from hookwright.detect.hidden.sight import Colour
 
 _RECTANGLES = frozenset(["", "rect", "roundRect", "flowChartProcess", "snip1Rect", "round1Rect", "round2SameRect"])
+_FILLED_TABLE_STYLE = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}"
+"""That of a new table."""
 _TITLES = ("title", "ctrTitle")
 _MARGINALS = ("dt", "ftr", "sldNum", "hdr", "sldImg")
 
@@ -120,6 +122,7 @@ class Slide:
         box, turned = frame.box(transform), frame.turned or is_turned(transform)
         if name_of(element) != "sp":
             fill, opaque = Paint(None), self._is_opaque_picture(child(element, "blipFill", "blip"), part)
+            opaque |= any(style.text == _FILLED_TABLE_STYLE for style in descendants(element, "tableStyleId"))
         else:
             fill = self._fill(lineage, group_fill)
             picture = child(element, "spPr", "blipFill", "blip")

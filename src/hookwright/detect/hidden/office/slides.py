@@ -20,6 +20,7 @@ MAX_SLIDES = 5000
 MAX_COMPARISONS = 5_000_000
 """Paragraphs times the shapes on their slides."""
 MAX_PAPERS = 16
+MAX_COVERS = 16
 COVERED_SHARE = 0.9
 
 _ENDLESS = Box(-1e30, -1e30, 1e30, 1e30)
@@ -153,8 +154,9 @@ class _Stage:
         covers = [(shape.solid, shape.animated) for shape in self._covers if shape.solid and text.share_in(shape.solid)]
         if not covers:
             return None
-        share = max(max(text.share_in(solid), own.share_in(solid)) for solid, _ in covers)
-        if share < COVERED_SHARE and sum(text.share_in(solid) for solid, _ in covers) < 0.6:
+        solids = [solid for solid, _ in covers]
+        share = max(text.share_under(solids[:MAX_COVERS]), *map(text.share_in, solids), *map(own.share_in, solids))
+        if share < 0.6:
             return None
         return Concealment("covered", doubtful=share < COVERED_SHARE or all(animated for _, animated in covers))
 

@@ -175,8 +175,9 @@ class _Examiner:
         aligned = sum(blank) < len(blank) * 0.3
         printed = sum(len(word.text.strip()) for word in words if not word.concealment)
         is_scan = sum(len(word.text) for word in unseen) > printed * (1 if aligned else 4)
+        fills_page = any(found.is_image for found in self._drawing.graphics.under(self._drawing.area, 0.25))
         for word, on_nothing in zip(unseen, blank, strict=True):
-            if is_scan and not on_nothing:
+            if is_scan and fills_page and not on_nothing:
                 word.concealment = None
             elif (is_scan and not aligned) or (aligned and not on_nothing):
                 word.concealment = doubtful(word.concealment)

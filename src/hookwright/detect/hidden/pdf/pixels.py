@@ -15,7 +15,8 @@ from hookwright.detect.hidden.pdf.objects import Text
 SCALE = 2
 MAX_PIXELS = 6_000_000
 MIN_DIFFERENCE = 27
-"""Of 255, in any channel: as with `sight.MIN_CONTRAST`, #e6e6e6 on white falls short."""
+"""Of 255, in green, which makes most of the brightness: as with `sight.MIN_CONTRAST`, #e6e6e6 on white falls short."""
+MIN_DIFFERENCE_IN_HUE = 2 * MIN_DIFFERENCE
 CHANNELS = 3
 
 
@@ -38,7 +39,8 @@ class Picture:
 
     def differs(self, other: Picture, box: Box) -> bool:
         for ours, theirs in zip(self._rows(box), other._rows(box), strict=True):
-            if ours != theirs and max(map(abs, map(sub, ours, theirs))) >= MIN_DIFFERENCE:
+            changes = list(map(abs, map(sub, ours, theirs))) if ours != theirs else []
+            if changes and (max(changes[1::CHANNELS]) >= MIN_DIFFERENCE or max(changes) >= MIN_DIFFERENCE_IN_HUE):
                 return True
         return False
 
