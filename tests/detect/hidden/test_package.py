@@ -53,7 +53,12 @@ def test_each_limit_holds(monkeypatch, limit):
 
 
 def test_a_workbook_may_lack_the_strings_that_it_links_to():
-    assert not inspect(repacked(EXCEL, lambda parts: parts.pop("xl/sharedStrings.xml")), "a.xlsx").findings
+    def change(parts):
+        links = "xl/_rels/workbook.xml.rels"
+        link = b'<Relationship Id="x" Type="a/sharedStrings" Target="gone.xml"/></Relationships>'
+        parts[links] = parts[links].replace(b"</Relationships>", link)
+
+    assert inspect(repacked(EXCEL, change), "a.xlsx").visible == inspect(EXCEL, "a.xlsx").visible
 
 
 def test_strict_namespaces_and_utf16_read_alike():
