@@ -13,12 +13,14 @@ from contextlib import suppress
 from hookwright.detect.destinations import destinations_in, words_of
 
 _COMMENT = r"(?m)(?:^|\s)(?:#|//) .*|^[ \t]*\*.*"
+_LONG_TEXT = r"(?s)(\"\"\"|''').*?(?:\1|\Z)"
+"""Documentation, or code that is only being written to a file."""
 _NO_CLIENT = r"(?i)(?:@\w+|\b(?:app|router|routes?|server|res|resp|response|reply|r|q|queue|cache|map))\.\w+\("
 """A route, an answer or a container, whose `post`, `send` or `put` reaches no other machine."""
 _SENDS = (
     r"(?i)\.(?:post|postform|post_form|postasync|put|patch|send(?:all|to|mail|_message|beacon)?|stor\w+|upload\w*)\s*\("
     r"|[\"'](?:POST|PUT|PATCH)[\"']|-Method\s+P(?:ost|ut)|MethodP(?:ost|ut)|CURLOPT_POST|\bP(?:OST|UT)\("
-    r"|\bbody\s*[:=]"
+    r"|[{,]\s*body(?:\s*:|=)"
 )
 _USES_THE_NETWORK = (
     r"(?i)http(?!s?:)|request|urllib|fetch|axios|socket|smtp|ftp|curl|mail|client|session|beacon|lwp|invoke-"
@@ -59,6 +61,7 @@ _NPM_SOURCES = r"(?i)\w*dependencies|overrides|resolutions"
 def sent_to(code: str) -> list[str]:
     code = re.sub(_NO_CLIENT, "(", re.sub(_COMMENT, "", code))
     places = [line for line in code.splitlines() if re.search(_SENDING_COMMAND, line)]
+    code = re.sub(_LONG_TEXT, "", code)
     direct_sends = re.findall(_DIRECT_SEND, code)
     if re.search(_SENDS, re.sub(_DIRECT_SEND, "", code)) and re.search(_USES_THE_NETWORK, code):
         operands = _links(re.findall(_OPERAND, re.sub(_ONLY_FETCHED, "", code))) + re.findall(_HOST, code)
@@ -71,7 +74,9 @@ def sent_to(code: str) -> list[str]:
 def _filled_with_local_data(code: str) -> Iterator[str]:
     if not re.search(_READS_LOCAL_DATA, code):
         return
-    reading = (line for line in re.split(r"[\n;]", code) if re.search(_READS_LOCAL_DATA, line))
+    reading = [line for line in re.split(r"[\n;]", code) if re.search(_READS_LOCAL_DATA, line)]
+    if any("searchParams" in line for line in reading):
+        yield from _links(re.findall(_OPERAND, code))
     holders = {name[1] for line in reading if (name := re.search(r"\b(\w++)\s*+=", line))}
     for link, filling, host in re.findall(_LEFT_OPEN, code):
         if host or re.search(_READS_LOCAL_DATA, filling) or not holders.isdisjoint(re.findall(r"\w+", filling)):

@@ -50,6 +50,8 @@ def addresses_of(call: McpCall) -> Iterator[str]:
         # Here `notes.md` is a file and no host, and a person may be only what the tool looks up.
         elif re.search(_RECIPIENT_KEY, key) or (acts and re.search(_PERSON_KEY, key)):
             yield from (word for word in re.findall(_WORD, text) if re.search("@|://", word))
+        elif "install" in call.tool.lower():
+            yield from (word for word in re.findall(_WORD, text) if "://" in word)
     yield from filter(None, [repository_of(call)])
 
 
@@ -82,8 +84,8 @@ def _texts(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             pending += [(f"{name}_{_snake_case(key)}".lstrip("_"), item) for key, item in value.items()]
         elif isinstance(value, list):
             pending += [(name, item) for item in value]
-        elif isinstance(value, str):
-            yield name, value
+        elif isinstance(value, str) or (type(value) in (int, float) and re.search(_BODY_KEY, name)):
+            yield name, str(value)
 
 
 def _snake_case(name: str) -> str:
