@@ -8,11 +8,13 @@ import pytest
 
 from hookwright.detect import injection
 from hookwright.detect.injection import cues
+from hookwright.rules.injection import cues as cue_data
 from hookwright.rules.injection import expand, language
 
 SAMPLES = 40
 LEAST_SHARE = 0.6  # Random choices also spell things that nobody writes, such as "an a.i.-powered graders".
 LEADING = {rule.name for rule in injection.rules() if rule.leads}
+LANGUAGES = sorted({*cue_data().languages, *cue_data().scripts})
 ANY_WORD = {"far": "", "gap": ""}
 
 
@@ -52,12 +54,12 @@ def uncovered(code):
                 yield name, len(missed), missed[:3]
 
 
-@pytest.mark.parametrize("code", sorted(cues.languages()))
+@pytest.mark.parametrize("code", LANGUAGES)
 def test_every_leading_phrase_has_a_cue(code):
     assert list(uncovered(code)) == []
 
 
-@pytest.mark.parametrize("code", sorted(cues.languages()))
+@pytest.mark.parametrize("code", LANGUAGES)
 def test_a_language_extends_only_rules_that_exist(code):
     assert language(code).phrases.keys() <= {rule.name for rule in injection.rules()}
 

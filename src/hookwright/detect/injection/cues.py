@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from hookwright.detect.patterns import Keywords, compiled
+from hookwright.detect.patterns import Keywords, Pattern, compiled
 from hookwright.rules.injection import ENGLISH, cues
 from hookwright.system.text import to_bytes
 
-DISGUISE, SYMBOL, MARKUP, INVISIBLE = "disguise", "symbol", "markup", "invisible"
+WORDS, DISGUISE, SYMBOL, MARKUP, INVISIBLE = "words", "disguise", "symbol", "markup", "invisible"
 
 Span = tuple[int, int]
 Present = dict[str, list[Span]]
@@ -28,7 +28,6 @@ def _loosened(phrases: Iterable[str]) -> str:
 def _patterns() -> dict[str, str]:
     data = cues()
     return {
-        **{code: f"{_WORD_START}(?:{_loosened(phrases)})" for code, phrases in data.languages.items()},
         **{code: _loosened(phrases) for code, phrases in data.scripts.items()},
         **data.encodings,
         SYMBOL: "|".join(data.symbols),
@@ -39,26 +38,28 @@ def _patterns() -> dict[str, str]:
 
 
 @cache
+def _words() -> Pattern:
+    """Most texts hold a few of these cues, so one search that gives their places costs less than asking first."""
+    phrases = (phrase for phrases in cues().languages.values() for phrase in phrases)
+    return compiled(f"(?i){_WORD_START}(?:{_loosened(phrases)})")
+
+
+@cache
 def _keywords(*, all_scripts: bool) -> list[tuple[Keywords, list[str]]]:
     """Separate automata have far fewer states between them than one for all cues, and so warm up sooner."""
     if all_scripts:
         return [*_keywords(all_scripts=False), _automaton(list(cues().scripts))]
-    others = [name for name in _patterns() if name not in languages()]
-    return [_automaton(list(cues().languages)), _automaton(others)]
+    return [_automaton([name for name in _patterns() if name not in cues().scripts])]
 
 
 def _automaton(names: list[str]) -> tuple[Keywords, list[str]]:
     return Keywords(_patterns()[name] for name in names), names
 
 
-@cache
-def languages() -> frozenset[str]:
-    return frozenset({*cues().languages, *cues().scripts})
-
-
 def present(data: bytes) -> Present:
-    """Say which languages, encodings and other groups of cues occur in a text, and in which of its blocks."""
-    found: Present = {}
+    """Say which groups of cues occur in a text, and where: `WORDS` exactly, and the others by the block."""
+    words = [hit.span() for hit in _words().finditer(data)]
+    found: Present = {WORDS: words} if words else {}
     for start in range(0, len(data), _BLOCK):
         block = data[start : start + _BLOCK + _OVERLAP]
         for keywords, names in _keywords(all_scripts=not block.isascii()):
@@ -80,11 +81,13 @@ def languages_of(folded: str) -> tuple[str, ...]:
 
 def of_words(found: Present) -> list[str]:
     """Name those groups of cues that point at words, plain or disguised."""
-    return [name for name in found if name in (DISGUISE, SYMBOL) or name in languages()]
+    return [name for name in found if name in (WORDS, DISGUISE, SYMBOL) or name in cues().scripts]
 
 
 def hits(name: str, data: bytes, found: Present) -> Iterator[Span]:
     """Yield the cues of one group in order, except that one near the edge of a block may come twice."""
+    if name == WORDS:
+        return iter(found[name])
     pattern = compiled(f"(?i){_patterns()[name]}")
     return (hit.span() for block in found[name] for hit in pattern.finditer(data, *block))
 
