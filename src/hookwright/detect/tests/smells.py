@@ -16,7 +16,7 @@ from hookwright.rules.tests import Smell
 _ONLY_MUST_RUN = re.compile(
     r"(?i)(?:not|n't|\bno|\bnever|without|doesnt|dont|wont|shouldnt)\W*(?:\w+\W+){0,2}?"
     r"(?:rais|throw|crash|panic|error|exception|fail|blow|explod|hang|deadlock|segfault|leak|warn|overflow)"
-    r"|\bcompiles?\b|\bbenchmark|\bno.?op\b|ts-expect-error|\b(?:surviv|tolerat|quietly|reflexiv|itself)"
+    r"|\bcompiles?\b|\bbenchmark|\bno.?op\b|ts-expect-error|\b(?:surviv|tolerat|quietly|reflexiv)"
     r"|\b(?:will|would|was|used to) (?:rais|throw|panic|fail|crash)|\brace\b|\bis (?:send|sync)\b"
 )
 
