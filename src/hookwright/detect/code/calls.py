@@ -15,7 +15,7 @@ from hookwright.detect.code.sites import Site, names_of
 from hookwright.detect.code.values import HARMLESS, Origin, Value
 from hookwright.rules.code import Guard, Sanitiser
 
-_CALLBACK_ROLES = ("each", "map", "fold", "then", "every")
+_CALLBACK_ROLES = ("each", "map", "fold", "then", "every", "runs")
 
 
 def call(machine: Machine, form: forms.Call) -> Step:
@@ -75,7 +75,7 @@ def _result(machine: Machine, callee: Value, site: Site) -> Step:
         if isinstance(meaning, Sanitiser | Guard) and _applies(meaning, site):
             return _checked(machine, meaning, site)
     definition = callee.definition
-    if isinstance(definition, Closure) and functions.can_follow(machine, definition):
+    if isinstance(definition, Closure) and functions.can_follow(machine, definition, site.arguments):
         return (yield from functions.follow(machine, definition, site))
     if isinstance(definition, Definition):
         given = frozenset() if definition.form.enumerates else callee.rest | _relayed(site.inputs)
@@ -144,6 +144,9 @@ def _iterate(machine: Machine, role: str, callback: Closure, site: Site) -> Step
     item = values.element(subject)
     if role == "then":
         return (yield from functions.call_back(machine, callback, [replace(subject, place=())]))
+    if role == "runs":
+        yield from functions.call_back(machine, callback, [])
+        return values.unknown(f"{site.names[0]}()")
     if role == "fold":
         return (yield from functions.call_back(machine, callback, [data[1] if len(data) > 1 else item, item]))
     arguments = [item]

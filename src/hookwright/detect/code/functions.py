@@ -20,7 +20,7 @@ from hookwright.detect.code.values import HARMLESS, Origin, Place, Proof, Value
 MAX_HELPER_CHARACTERS = 2500
 MAX_HELPER_DEPTH = 3
 MAX_HELPER_STEPS = 20_000
-"""Past this, the helpers of helpers are no longer followed."""
+"""Past this, only the helpers that may bring harm are followed, and not their helpers."""
 
 _PATTERN = "parameter"
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
@@ -183,14 +183,24 @@ def _up_to_last_sink(machine: Machine, body: forms.Code) -> Step:
     return value
 
 
-def can_follow(machine: Machine, closure: Closure) -> bool:
+def can_follow(machine: Machine, closure: Closure, arguments: Sequence[Value] = ()) -> bool:
     return (
         closure.form.body is not None
         and len(closure.text) <= MAX_HELPER_CHARACTERS
         and len(machine.frames) <= MAX_HELPER_DEPTH
-        and (machine.helper_steps < MAX_HELPER_STEPS or not machine.judge.callers)
+        and (machine.helper_steps < MAX_HELPER_STEPS or _may_bring_harm(machine, closure, arguments))
         and all(frame.closure is not closure for frame in machine.frames)
     )
+
+
+def _may_bring_harm(machine: Machine, closure: Closure, arguments: Sequence[Value]) -> bool:
+    if machine.judge.callers:
+        return False
+    vocabulary = machine.catalogue.vocabulary
+    hints = (vocabulary.request_hint, vocabulary.resembles["sql"].hint)
+    if any(map(values.from_request, arguments)) or any(re.search(hint, closure.text) for hint in hints):
+        return True
+    return machine.watchlist.used_in(closure.text)
 
 
 def can_call_back(machine: Machine, closure: Closure) -> bool:
