@@ -29,6 +29,14 @@ def test_every_decision_but_silence_is_recorded_and_can_be_filtered(sandbox):
     assert entries(sandbox, "--host", "codex") == entries(sandbox, "--since", "2999-01-01") == []
 
 
+def test_a_damaged_line_is_passed_over(sandbox):
+    sandbox.before("Bash", command=f"deploy {TOKEN}")
+    log = sandbox.state / "decisions.jsonl"
+    line = log.read_text()
+    log.write_text(line[:40] + "\n" + re.sub(r"-\d\d-(\d\dT)", r"-13-\1", line) + line)
+    assert entries(sandbox) == [json.loads(line)]
+
+
 def test_concurrent_writers_lose_nothing_and_the_size_is_capped(sandbox, monkeypatch):
     def refuse(count):
         with ThreadPoolExecutor(8) as pool:

@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
@@ -62,7 +63,9 @@ def parse_entries(data: bytes) -> Iterator[Entry]:
     """Damaged lines are passed over."""
     for line in data.splitlines():
         with suppress(ValueError, msgspec.ValidationError):
-            yield msgspec.convert(json.loads(line), Entry)
+            entry = msgspec.convert(json.loads(line), Entry)
+            datetime.fromisoformat(entry.time)  # The pattern lets a 13th month through.
+            yield entry
 
 
 def read_decisions(state: Path) -> list[Entry]:
