@@ -30,7 +30,7 @@ _SENDING_COMMAND = (
     r"\b(?:curl|wget)\b.{0,500}\s(?:-[a-zA-Z]{0,4}[dFT]\b|--(?:data|form|json|upload|post))|-Method\s+P(?:ost|ut)"
 )
 _TEXT = r"f?[\"'`]([^\"'`\s]{4,500})[\"'`]"
-_DIRECT_SEND = r"(?i)\.(?:post|put|patch)\(\s*f?[\"'`](\w+://[\w.:-]++(?![{$])[^\"'`\s]{0,500})[\"'`].{0,500}"
+_DIRECT_SEND = r"(?i)\.(?:post|put|patch)\(\s*f?[\"'`](\w+://[\w.:-]++(?![{$])[^\"'`\s]{0,500})[\"'`]"
 _RELATIVE_SEND = r"\.(?:post|put|patch)\(\s*f?[\"'`]/"
 _ONLY_FETCHED = rf"(?:\.get|\bfetch|urlopen)\({_TEXT}\)"
 _OPERAND = rf"[(=,]\s*{_TEXT}"

@@ -23,7 +23,7 @@ MAX_RATIO = 500
 MAX_XML_BYTES = 96 * MEGABYTE
 MAX_TREE_TAGS = 1_000_000
 """In the parts that are held whole. This and the next are what can be read within a hook's deadline."""
-MAX_STREAMED_TAGS = 4_500_000
+MAX_STREAMED_TAGS = 4_000_000
 """In worksheets and their strings: about a million cells."""
 
 _DAMAGED = "the document is damaged"
