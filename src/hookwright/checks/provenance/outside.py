@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from hookwright.checks.changes import all_actions
@@ -10,9 +12,11 @@ from hookwright.checks.provenance.flows import Flow, commands_of
 from hookwright.checks.provenance.memory import Memory
 from hookwright.checks.situation import Situation
 from hookwright.detect.destinations import destination_of
+from hookwright.detect.patterns import Pattern, compiled
 from hookwright.model.action import Fetch, McpCall, Read, Search
 from hookwright.rules.destinations import world
 from hookwright.system.paths import absolute, real
+from hookwright.system.text import to_bytes
 
 _CREATING = {(program, "repo", verb) for program in ("gh", "glab") for verb in ("create", "fork")}
 """These print the address of what they made for the user."""
@@ -31,9 +35,14 @@ def outside_source(situation: Situation, flows: list[Flow], memory: Memory) -> s
 
 def lines_from_dependencies(text: str) -> str:
     """Return what a search of the whole project quotes from its dependencies, as `path:line`."""
-    folders = [f"/{folder}/" for folder in world().names.dependency_folders if f"{folder}/" in text]
-    lines = (line.partition(":") for line in text.splitlines()) if folders else ()
-    return "\n".join(rest for path, _, rest in lines if " " not in path and any(f in f"/{path}" for f in folders))
+    quoted = _dependency_line().finditer(to_bytes(text))
+    return b"\n".join(line[1] for line in quoted).decode(errors="surrogatepass")
+
+
+@cache
+def _dependency_line() -> Pattern:
+    folders = "|".join(map(re.escape, sorted(world().names.dependency_folders)))
+    return compiled(rf"(?m)^(?:[^ :\n]*/)?(?:{folders})/[^ :\n]*:(.*)")
 
 
 def _paths_read(situation: Situation) -> Iterator[Path]:
