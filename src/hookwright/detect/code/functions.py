@@ -200,7 +200,7 @@ def _may_bring_harm(machine: Machine, closure: Closure, arguments: Sequence[Valu
     hints = (vocabulary.request_hint, vocabulary.resembles["sql"].hint)
     if any(map(values.from_request, arguments)) or any(re.search(hint, closure.text) for hint in hints):
         return True
-    return machine.watchlist.used_in(closure.text)
+    return machine.watchlist.used_in(closure.text, directly=True)
 
 
 def can_call_back(machine: Machine, closure: Closure) -> bool:

@@ -95,6 +95,7 @@ class Watchlist:
     def __init__(self, prefilter: Prefilter, usages: dict[bytes, set[str]]) -> None:
         self._prefilter = prefilter
         self._usages = usages
+        self._of_sinks = dict(usages)
 
     def __len__(self) -> int:
         return len(self._usages)
@@ -106,9 +107,10 @@ class Watchlist:
         """Watch another name: an alias of a sink, or a function that wraps one."""
         self._usages.update({word: {""} for word in words_of(name)})
 
-    def used_in(self, text: str) -> bool:
-        present = self._usages.keys() & self._prefilter.words(text)
-        return any(_compiled(usage).search(text) for word in present for usage in self._usages[word])
+    def used_in(self, text: str, *, directly: bool = False) -> bool:
+        usages = self._of_sinks if directly else self._usages
+        present = usages.keys() & self._prefilter.words(text)
+        return any(_compiled(usage).search(text) for word in present for usage in usages[word])
 
 
 class _File:
