@@ -16,7 +16,7 @@ class Told(Fact, frozen=True):
 def check(situation: Situation) -> Verdict:
     settings = situation.settings
     notices = [f"Hookwright config: {shorten(printable(problem), 400)}" for problem in settings.problems]
-    if keys := ", ".join(dict.fromkeys(request.key for request in settings.waiting)):
+    if keys := ", ".join(dict.fromkeys(request.subject for request in settings.waiting)):
         notices.append(f"Hookwright: this project's {keys} will take effect only after you run `hookwright trust`.")
     told = set(situation.session.recall(Told))
     facts = {notice: Told(situation.workspace.fingerprint(notice)) for notice in notices}

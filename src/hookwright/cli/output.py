@@ -51,4 +51,4 @@ def warn_of_config(settings: Settings) -> None:
     for problem in settings.problems:
         warn(("config: ", "yellow"), problem)
     for request in settings.waiting:
-        warn(("config: ", "yellow"), f"{request.file}: {request.key} waits for `hookwright trust`")
+        warn(("config: ", "yellow"), f"{request.file}: {request.subject} waits for `hookwright trust`")

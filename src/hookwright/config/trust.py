@@ -27,6 +27,11 @@ class Request(msgspec.Struct, frozen=True):
     key: str
     value: Any
 
+    @property
+    def subject(self) -> str:
+        """The same entry of `ignore` may already hold for secrets, code and tests."""
+        return "ignore (for commands and results)" if self.key == "ignore" else self.key
+
 
 def scripts_named(requests: Sequence[Request], project: Path, folders: Folders) -> list[Path]:
     """Return the files that the requested commands name."""

@@ -24,8 +24,8 @@ def problems(workspace: Workspace, settings: Settings) -> Iterator[Problem]:
         yield Problem("", Level.FAULT, "config-error", f"{problem}.", "Mend the file; `hookwright config` checks it.")
     for request in settings.waiting:
         # A script that does not run leaves a gap. The other settings that wait would only loosen the guard.
-        level = Level.FAULT if request.key == "results.transform" else Level.WARNING
-        message = f"{name_of(request.file, workspace)}: `{request.key}` holds in full only once you trust it."
+        level = Level.FAULT if request.subject == "results.transform" else Level.WARNING
+        message = f"{name_of(request.file, workspace)}: `{request.subject}` holds in full only once you trust it."
         yield Problem("", level, "waits-for-trust", message, "Run `hookwright trust`.")
     if text_to_refuse(settings) is None:
         message = "Your config lets credentials through, so no refusal was tried."
