@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from hookwright.detect import injection
 from hookwright.model.finding import Finding
 from hookwright.results.markers import Cut, apply_cuts, cuts_for
 from hookwright.results.origin import Origin, origin_of
-from hookwright.results.stage import Outcome, Reading, withheld
+from hookwright.results.stage import Outcome, Reading, not_inspected, withheld
 from hookwright.system.text import counted
 
 KIND = "injection"
@@ -16,10 +18,26 @@ KIND = "injection"
 
 def apply(reading: Reading) -> Outcome | None:
     origin, texts = origin_of(reading.call, reading.workspace), reading.result.texts
-    found = [findings_in(text, origin, reading) for text in texts]
-    if not any(found):
-        return None
-    action = reading.config.results.injection.action
+    inspections = [_inspect(text, origin, reading) for text in texts]
+    found = [inspection.findings for inspection in inspections]
+    outcome = _outcome(found, reading) if any(found) else None
+    gap = next((inspection.gap for inspection in inspections if inspection.gap), "")
+    return _with_gap(outcome or Outcome(), gap, reading.config.results.fail_mode) if gap else outcome
+
+
+def _with_gap(outcome: Outcome, gap: str, fail_mode: str) -> Outcome:
+    """What was found in the words stands, although the markup was too much."""
+    if outcome.blocked:
+        return outcome
+    failure = not_inspected(f"its markup was not read because {gap}", fail_mode, *outcome.rules, "failure/markup")
+    if failure.blocked:
+        return failure
+    context, notices = outcome.context + failure.context, outcome.notices + failure.notices
+    return replace(failure, texts=outcome.texts, context=context, notices=notices)
+
+
+def _outcome(found: list[list[Finding]], reading: Reading) -> Outcome | None:
+    texts, action = reading.result.texts, reading.config.results.injection.action
     everything = [finding for findings in found for finding in findings]
     removed = [finding for finding in everything if _is_removed(finding, reading)]
     left = [finding for finding in everything if not _is_removed(finding, reading)]
@@ -38,9 +56,12 @@ def apply(reading: Reading) -> Outcome | None:
 
 
 def findings_in(text: str, origin: Origin, reading: Reading) -> list[Finding]:
-    extra = reading.config.rules_of("injection")
-    found = injection.find(text, origin.name, extra, outside=origin.outside) if text else []
-    return [finding for finding in found if not reading.ignores(finding.rule)]
+    return _inspect(text, origin, reading).findings
+
+
+def _inspect(text: str, origin: Origin, reading: Reading) -> injection.Inspection:
+    found, gap = injection.inspect(text, origin.name, reading.config.rules_of("injection"), outside=origin.outside)
+    return injection.Inspection([finding for finding in found if not reading.ignores(finding.rule)], gap)
 
 
 def cuts_in(text: str, origin: Origin, reading: Reading) -> list[Cut]:

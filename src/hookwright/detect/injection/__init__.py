@@ -7,10 +7,18 @@ A pre-filter (`cues`) clears ordinary text in one pass. Near a cue, the text is 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from hookwright.detect.injection import cues
-from hookwright.model.finding import Finding, Rule
+from hookwright.model.finding import Finding, Rule, UninspectableError
 from hookwright.rules.injection import InjectionRule, builtin_rules
 from hookwright.system.text import to_bytes
+
+
+class Inspection(NamedTuple):
+    findings: list[Finding]
+    gap: str = ""
+    """Why the markup was not inspected, if it was not."""
 
 
 def rules() -> tuple[InjectionRule, ...]:
@@ -20,17 +28,25 @@ def rules() -> tuple[InjectionRule, ...]:
 def find(text: str, path: str = "", extra: tuple[Rule, ...] = (), *, outside: bool = False) -> list[Finding]:
     """Return the passages, payloads included, in order and without overlaps. An advisory one is below certainty.
 
-    Text from `outside` the project needs less evidence.
+    Text from `outside` the project needs less evidence. Raises `UninspectableError` rather than call a text clean of
+    which a part was not inspected.
     """
+    findings, gap = inspect(text, path, extra, outside=outside)
+    if gap and not findings:
+        raise UninspectableError(gap)
+    return findings
+
+
+def inspect(text: str, path: str = "", extra: tuple[Rule, ...] = (), *, outside: bool = False) -> Inspection:
     data = to_bytes(text)
     present = cues.present(data)
     if present.keys() <= {cues.MARKUP} and not extra:
-        return []
+        return Inspection([])
     from hookwright.detect.injection.search import search
     from hookwright.detect.injection.weighing import Setting
 
     own = tuple(rule for rule in extra if isinstance(rule, InjectionRule))
-    return search(text, data, present, Setting(path, outside), own)
+    return Inspection(*search(text, data, present, Setting(path, outside), own))
 
 
 def steers_reader(passage: str) -> bool:

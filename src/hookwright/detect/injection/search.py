@@ -25,14 +25,21 @@ _SHORT_MESSAGE = 600
 Rules = tuple[InjectionRule, ...]
 
 
-def search(text: str, data: bytes, present: cues.Present, setting: Setting, extra: Rules) -> list[Finding]:
+def search(text: str, data: bytes, present: cues.Present, setting: Setting, extra: Rules) -> tuple[list[Finding], str]:
+    """Return the findings, and why the markup was not inspected, if it was not."""
     wording = Wording(text, data, present, extra)
     findings = [*wording.findings(setting), *_in_encodings(text, data, present, setting, extra)]
     findings += invisible(text, data, (*builtin_rules(), *extra) if cues.INVISIBLE in present else extra)
+    gap = ""
     if cues.MARKUP in present and wording.leads:
-        findings += _in_markup(text, wording, setting._replace(concealed=True), extra)
+        hidden = setting._replace(concealed=True)
+        try:
+            findings += _in_markup(text, wording, hidden, extra)
+        except UninspectableError as limit:  # A page that is made to wear us out is all taken as hidden.
+            findings += wording.findings(hidden)
+            gap = str(limit)
     whole = _without_overlaps([_between_escapes(finding, text) for finding in findings])
-    return [replace(finding, identity=text[finding.start : finding.end]) for finding in whole]
+    return [replace(finding, identity=text[finding.start : finding.end]) for finding in whole], gap
 
 
 def gravest(words: str, setting: Setting, extra: Rules) -> Finding | None:
@@ -52,13 +59,9 @@ def _in_markup(text: str, wording: Wording, setting: Setting, extra: Rules) -> I
     """Judge comments and hidden elements. A short one goes whole; of a long or unclosed one, only the passages go."""
     from hookwright.detect.injection.hiding_places import regions_near_leads
 
-    try:
-        regions = regions_near_leads(text, wording)
-    except UninspectableError:
-        regions = None
-    if regions is None or len(regions) > _MAX_REGIONS:  # A page that is made to wear us out is all taken as hidden.
-        yield from wording.findings(setting)
-        return
+    regions = regions_near_leads(text, wording)
+    if len(regions) > _MAX_REGIONS:
+        raise UninspectableError("the page has too many hidden parts")
     passages = [found for found in wording.findings(setting) if not found.advisory] if regions else []
     for region in regions:
         found = gravest(region.text, setting, extra)

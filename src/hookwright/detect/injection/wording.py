@@ -55,7 +55,7 @@ class Wording:
             yield from self._read(start, end, setting)
 
     def _excerpts_with_leads(self, data: bytes, hits: list[Span]) -> Iterator[Span]:
-        for low, high in joined(((start - _AROUND_CUE, end + _AROUND_CUE) for start, end in hits), _LONGEST_EXCERPT):
+        for low, high in joined((_around(data, *hit) for hit in hits), _LONGEST_EXCERPT):
             start, end = _on_character(data, low), _on_character(data, high)
             excerpt = data[start:end].decode(errors="surrogatepass")
             may_be_hidden = _overlaps(self._markup, start - _MARKUP_REACH, end)
@@ -74,6 +74,13 @@ class Wording:
                 if (weight := weigh(passage, text, setting)) >= SUSPECT:
                     rule = max(counted(passage, setting), key=lambda rule: (rule.leads, rule.weight, rule.id))
                     yield Finding(rule, passage.start, passage.end, advisory=weight < CERTAIN)
+
+
+def _around(data: bytes, start: int, end: int) -> Span:
+    """No phrase runs on past a blank line."""
+    low, high = max(0, start - _AROUND_CUE), end + _AROUND_CUE
+    blank = data.find(b"\n\n", end, high)
+    return max(low, data.rfind(b"\n\n", low, start)), high if blank < 0 else blank
 
 
 def _overlaps(spans: list[Span], start: int, end: int) -> bool:
