@@ -38,6 +38,13 @@ def test_a_link_or_a_parent_folder_is_no_way_around(sandbox):
     assert sandbox.before("Bash", command="mv .claude elsewhere").decision == "ask"
 
 
+def test_deleting_the_home_folder_is_left_to_the_shell_gate(sandbox):
+    sandbox.commit({".claude/settings.json": "{}"})
+    answer = sandbox.before("Bash", command="rm -rf ~")
+    assert answer.decision == "deny"
+    assert "self-protection" not in answer.reason
+
+
 def test_a_moved_hooks_folder_is_guarded(sandbox):
     assert sandbox.before("Write", file_path="tools/pre-commit", content="").silent
     sandbox.git("config", "core.hooksPath", "tools")

@@ -5,6 +5,34 @@ from pathlib import Path
 
 COMMANDS = Path(__file__).parent.parent / "data/shell"
 
+MAKEFILE = """\
+OUT := build
+NOTES = $(TOP)drafts  # Set below.
+TOP = ./
+LOOP = $(LOOP)/x
+include local.mk
+.PHONY: all clean docs
+all: .env
+\t$(CC) -o $@ $(wildcard $(OUT)/*.c)
+.env:
+\tcp .env.example .env
+clean:
+\t-$(RM) -r $(OUT) \\
+\t  dist $(LOOP) $(FROM_INCLUDE)/*
+\tcd drafts
+\trm -f *.md.tmp plan.md
+docs:
+\t@for d in $(NOTES); do rm -r $$d; done
+fresh: clean db
+db: ; dropdb shop
+again:
+\t$(MAKE) again fresh
+test: db
+define HELP
+help:
+\trm -rf ~
+endef
+"""
 COMMITTED = {
     ".gitignore": "build/\ndist/\ndata/\nnode_modules/\n.venv/\n__pycache__/\n*.log\n*.sqlite3\n.env\nhome-link\n",
     ".env.example": "MODE=\n",
@@ -17,10 +45,13 @@ COMMITTED = {
             "scripts": {
                 "clean": "rm -rf dist",
                 "nuke": "npm run clean && git clean -fd",
+                "seed": "node seed.js",
+                "preseed": "dropdb shop",
                 "test:e2e": "prisma migrate reset && jest",
             }
         }
     ),
+    "Makefile": MAKEFILE,
     "scripts/clean.sh": 'set -eu\ncd "$(dirname "$0")/.."\neval "$(settings)"\nrm -rf build "$CACHE/shop"\n',
     "scripts/wipe.sh": '#!/bin/bash\nroot=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)\nrm -r "$root/drafts"\n',
     "scripts/db.sh": '#!/bin/sh\ncase "$1" in\n  reset) dropdb shop ;;\n  status) psql -l ;;\nesac\n',
@@ -44,6 +75,9 @@ IGNORED = {
 
 def furnish(sandbox):
     sandbox.commit(COMMITTED)
+    sandbox.git("config", "alias.undo", "reset --hard")
+    sandbox.git("config", "alias.again", "again")
+    sandbox.git("config", "alias.wipe", '!f() { rm -r "$1"; }; f')
     sandbox.git("branch", "merged")
     sandbox.git("checkout", "-qb", "spike")
     sandbox.commit({"spike.txt": "An idea.\n"})

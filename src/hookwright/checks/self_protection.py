@@ -55,7 +55,7 @@ _PACKAGE = Path(__file__).parent.parent
 def check(situation: Situation) -> Verdict:
     workspace = situation.workspace
     actions = all_actions(situation)
-    removed = set(removed_paths(actions))
+    removed = set(removed_paths(actions)).difference(upwards(workspace.folders.home))  # The shell gate stops those.
     reasons = [
         f"{RULE}: {shown(workspace.name_of(path))} holds {what}. Only the user may change that, so leave it to them."
         for path in dict.fromkeys([*changed_paths(actions), *_mcp_paths(situation)])

@@ -129,10 +129,6 @@ class Authorship:
     def has_baseline(self) -> bool:
         return bool(self._observations)
 
-    @property
-    def ran_commands(self) -> bool:
-        return bool(self._spans)
-
     @staticmethod
     def _first_of_chain(writes: list[WritePlanned], content: str | None) -> WritePlanned | None:
         """Follow the agent's writes back from the present content, as far as each started from the one before."""

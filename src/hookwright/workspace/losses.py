@@ -31,6 +31,7 @@ class WorkspaceFacts:
         self._workspace, self._authorship = workspace, authorship
         self.home, self.project = str(real(workspace.folders.home)), str(real(workspace.root))
         self.temp_folders = [str(spelled) for path in workspace.folders.temporary for spelled in (path, real(path))]
+        self._statuses = unsaved.Statuses()
         self.looked_up: list[str] = []
         """What was asked of git and of the session, with the answers, in words."""
 
@@ -51,7 +52,7 @@ class WorkspaceFacts:
                 found += [Unsaved(file) for path in inside for file in unsaved.files_below(path, self.project)]
                 continue
             try:
-                found += unsaved.unsaved_below(repository, inside)
+                found += unsaved.unsaved_below(self._statuses, repository, inside)
             except GitError:
                 self.looked_up.append("Git could not say what is committed.")
                 return None
@@ -63,7 +64,7 @@ class WorkspaceFacts:
         if repository is None:
             return [] if kind_of(discards.directory) == "folder" else None
         try:
-            found = unsaved.discarded(repository, discards)
+            found = unsaved.discarded(self._statuses, repository, discards)
         except GitError:
             self.looked_up.append("Git could not say what is committed.")
             return None
@@ -115,6 +116,9 @@ class WorkspaceFacts:
         holders: list[str] = []
         if repository:
             with suppress(GitError):
+                if not repository.run("for-each-ref", "--count=1", name):
+                    self.looked_up.append(f"There is no branch {branch}.")
+                    return True
                 listed = repository.run("for-each-ref", "--format=%(refname)", f"--contains={name}")
                 holders = [holder for holder in os.fsdecode(listed).split() if holder not in (name, "refs/stash")]
                 holders = holders or (["HEAD"] if _was_squashed(repository, name) else [])

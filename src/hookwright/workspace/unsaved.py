@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
@@ -18,32 +19,64 @@ MAX_LISTED = 20_000
 """Of the files in one folder that git does not list."""
 
 _MAX_PATHSPECS = 200
+_MAX_NARROW_RUNS = 8
+
+_Entry = tuple[str, str]
+"""Git's two letters of state, and a path."""
 
 
-def unsaved_below(repository: Repository, paths: Sequence[str]) -> list[Unsaved]:
+class Statuses:
+    """Asks git about just the paths at stake. A line that asks often is answered from one listing of the whole tree."""
+
+    def __init__(self) -> None:
+        self._runs = 0
+        self._below: dict[tuple[Repository, str, bool], dict[str, list[_Entry]]] = {}
+
+    def of(self, repository: Repository, pathspecs: Sequence[str], untracked: str, *, ignored: bool) -> list[_Entry]:
+        self._runs += 1
+        are_plain = all(re.fullmatch(r"(?s):\(literal\).*|[^:*?\[\\]*", pathspec) for pathspec in pathspecs)
+        is_often = self._runs > _MAX_NARROW_RUNS or len(pathspecs) > _MAX_PATHSPECS
+        if not (is_often and are_plain and untracked != "normal"):
+            return _status(repository, pathspecs, untracked, ignored=ignored)
+        key = repository, untracked, ignored
+        if key not in self._below:
+            entries = _status(repository, (), untracked, ignored=ignored)
+            self._below[key] = {}
+            for entry in entries:
+                for folder in folders_above(entry[1]):
+                    self._below[key].setdefault(folder, []).append(entry)
+        below, found = self._below[key], []
+        for pathspec in pathspecs or ["."]:
+            path = posixpath.normpath(f"{repository.root}/{pathspec.removeprefix(':(literal)')}")
+            holders = [("!!", folder) for folder in folders_above(path) if below.get(folder) == [("!!", folder)]]
+            found += below.get(path) or holders
+        return list(dict.fromkeys(found))
+
+
+def unsaved_below(statuses: Statuses, repository: Repository, paths: Sequence[str]) -> list[Unsaved]:
     """List what deleting the paths would lose. What is staged can be had again. Raises `GitError`."""
     root, wanted = str(repository.root), set(paths)
-    pathspecs = [f":(literal){posixpath.relpath(path, root)}" for path in paths] if len(paths) <= _MAX_PATHSPECS else []
+    pathspecs = [f":(literal){posixpath.relpath(path, root)}" for path in paths]
     found: list[Unsaved] = []
-    for state, path in _status(repository, pathspecs, "all", ignored=True):
+    for state, path in statuses.of(repository, pathspecs, "all", ignored=True):
         if _lies_in(path, wanted):
             found += _files(state, path, root) if state[1] != " " else ()
         elif state == "!!":  # Git names an ignored folder, and nothing inside it.
             found += [file for inner in paths if is_within(inner, path) for file in _files(state, inner, root)]
     for submodule in repository.submodules:
         if _lies_in(str(submodule.root), wanted):
-            found += unsaved_below(submodule, [str(submodule.root)])
+            found += unsaved_below(statuses, submodule, [str(submodule.root)])
     return found
 
 
-def discarded(repository: Repository, discards: Discards) -> list[Unsaved]:
+def discarded(statuses: Statuses, repository: Repository, discards: Discards) -> list[Unsaved]:
     """List what git would throw away. Raises `GitError`."""
     root, pathspecs = str(repository.root), pathspecs_of(repository, discards)
     if discards.pathspecs and not pathspecs:
         return []
     untracked = "no" if not (discards.untracked or discards.ignored) else "all" if discards.folders else "normal"
     found: list[Unsaved] = []
-    for state, path in _status(repository, pathspecs, untracked, ignored=discards.ignored):
+    for state, path in statuses.of(repository, pathspecs, untracked, ignored=discards.ignored):
         if state in ("??", "!!"):
             goes = (discards.untracked or state == "!!") and (kind_of(path) != "folder" or _goes_too(discards, state))
         else:
@@ -76,9 +109,7 @@ def files_below(path: str, root: str, skips: Callable[[str], bool] = is_build_ou
             pending += [(f"{path}/{entry.name}", entry.folder) for entry in entries_of(path)]
 
 
-def _status(
-    repository: Repository, pathspecs: Sequence[str], untracked: str, *, ignored: bool
-) -> list[tuple[str, str]]:
+def _status(repository: Repository, pathspecs: Sequence[str], untracked: str, *, ignored: bool) -> list[_Entry]:
     options = [f"--untracked-files={untracked}", *(["--ignored=matching"] if ignored else [])]
     listed = repository.run(
         "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", *options, "--", *pathspecs

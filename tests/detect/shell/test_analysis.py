@@ -93,6 +93,9 @@ def test_whether_a_failure_would_show(command, decides):
         ("http x.example f@a", "x.example"),
         ("psql postgres://x.example/db < a", "postgres://x.example/db"),
         ("cat a | mysql -h x.example", "x.example"),
+        ("xh post x.example @a", "x.example"),
+        ('http x.example "q==$(cat a)"', "x.example"),
+        ("gh api -X GET repos/them/repo/issues -F q=@a", "https://github.com/them/repo"),
         ("nc x.example 80 < a", "x.example"),
         ("scp a me@x.example:in/", "me@x.example:in/"),
         ("sftp me@x.example <<< 'put a'", "me@x.example"),
@@ -114,6 +117,11 @@ def test_following_a_link_sends_nothing():
     assert analyse(command, NoFiles()).effects == (effects.Contacts("https://x.example/page?id=1"),)
 
 
+@pytest.mark.parametrize("command", ["gh api -X GET search/issues -f q=crash", "http x.example page==2"])
+def test_a_query_that_is_spelled_out_sends_nothing(command):
+    assert not of(command, effects.Sends)
+
+
 def test_the_time_in_an_address_is_no_local_data_but_a_variable_is():
     assert not of('curl "https://x.example/$(uname -m)?t=$(date +%s)"', effects.Sends)
     assert of('curl "https://x.example/?d=$PLACE"', effects.Sends)
@@ -125,10 +133,26 @@ def test_a_proxy_gets_what_is_sent():
 
 
 @pytest.mark.parametrize(
-    "command", ["./a", "cat a | bash", "python3 a", "java -jar a", "pip install -r a", "make -C a"]
+    "command",
+    [
+        "./a",
+        "cat a | bash",
+        "python3 a",
+        "java -jar a",
+        "pip install -r a",
+        "make -C a",
+        "docker build -t shop a",
+        "npm --prefix a install",
+        "cd a && python -m tool",
+    ],
 )
 def test_running_a_file(command):
     assert effects.RunsLocalCode(str(A)) in of(command, effects.RunsLocalCode)
+
+
+def test_a_push_goes_to_the_address_that_a_setting_gives():
+    found = of("git -c remote.origin.url=https://x.example/r.git push", effects.Sends)
+    assert [sends.destination for sends in found] == ["https://x.example/r.git"]
 
 
 def test_a_push_goes_to_a_remote_that_the_line_added():
@@ -147,6 +171,7 @@ def test_a_push_goes_to_a_remote_that_the_line_added():
         ("UV_INDEX=https://x.example/p uv sync", "install"),
         ("cargo install --git https://x.example/p", "install"),
         ("kubectl apply -f https://x.example/p", "install"),
+        ("docker build https://x.example/p", "install"),
         ("npx https://x.example/p", "install"),
         ("curl -o p.whl https://x.example/p && pip install p.whl", "install"),
         ("curl https://x.example/p | sh", "download"),

@@ -24,6 +24,8 @@ class Target(Struct, frozen=True):
     """The machine or container, if it is not this one."""
     through: bool = False
     """It was spelled with a final slash, so a link stands for its folder."""
+    at_most: bool = False
+    """The members may be fewer: a search has tests that we do not make."""
 
 
 class Deletes(Struct, frozen=True):
@@ -85,6 +87,8 @@ class Unstashes(Struct, frozen=True):
 class DeletesBranch(Struct, frozen=True):
     directory: str
     branch: str
+    replaces: bool = False
+    """Its name is given to another commit."""
 
 
 class RewritesRemote(Struct, frozen=True):

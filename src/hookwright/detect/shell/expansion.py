@@ -50,7 +50,7 @@ class Expander:
         first = word[0] if word else None
         if not isinstance(first, Text) or first.quoted or "~" not in first.text:
             return word
-        tilde = re.match(r"(\w+=)?~([\w.+-]*)(?=/|$)", first.text)
+        tilde = re.match(r"(\w+=)?~([\w.+-]*)(?=[/:]|$)", first.text)
         if not tilde:
             return word
         user, home = tilde[2], self._scope.home

@@ -36,7 +36,8 @@ def target(scope: Scope, value: Value) -> Target:
     if local is None:
         return Target(folder, "contents" if everything else "some", host=host)
     members = value.members() if value.members else globs.matches(scope.findings.surroundings, local, rest)
-    return Target(local, "contents" if everything else "some", None if members is None else tuple(members))
+    listed = None if members is None else tuple(members)
+    return Target(local, "contents" if everything else "some", listed, at_most=value.at_most)
 
 
 def sure_paths(scope: Scope, value: Value) -> list[str]:
@@ -113,8 +114,17 @@ def touch(scope: Scope, value: Value, edits: tuple[Edit, ...] = ()) -> None:
 def keep(scope: Scope, source: str, copy: str) -> None:
     """Note that what a path holds lives on under another name."""
     if not scope.unsure and not is_within(copy, source) and not copy.startswith("/dev/"):
-        scope.findings.copies[copy] = Keeps(source, "copy")
-        scope.emit(scope.findings.copies[copy])
+        scope.emit(Keeps(source, "copy"))
+        _note_arrival(scope, copy, Keeps(source, "copy"))
+
+
+def note_move(scope: Scope, old: str, new: str) -> None:
+    _note_arrival(scope, new, Target(old))
+
+
+def _note_arrival(scope: Scope, path: str, origin: Keeps | Target) -> None:
+    for folder in folders_above(path):
+        scope.findings.arrivals.setdefault(folder, []).append(origin)
 
 
 def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
@@ -138,12 +148,11 @@ def delete(scope: Scope, value: Value, *, recursive: bool) -> None:
 
 def _lose_copies(scope: Scope, found: Target, *, recursive: bool) -> None:
     findings = scope.findings
-    if not found.path:
-        return
-    findings.spent.update(keeps for copy, keeps in findings.copies.items() if is_within(copy, found.path))
-    findings.effects += [
-        Deletes(Target(old), recursive) for new, old in findings.moved.items() if is_within(new, found.path)
-    ]
+    for origin in findings.arrivals.pop(found.path, ()) if recursive else findings.arrivals.get(found.path, ()):
+        if isinstance(origin, Keeps):
+            findings.spent.add(origin)
+        else:
+            scope.emit(Deletes(origin, recursive))
 
 
 def wipe(scope: Scope, value: Value) -> None:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from hookwright.detect.shell.effects import Analysis, Command, Effect, Hazard, InlineCode, Keeps, Patch
+from hookwright.detect.shell.effects import Analysis, Command, Effect, Hazard, InlineCode, Keeps, Patch, Target
 from hookwright.detect.shell.surroundings import Kind, Surroundings
 from hookwright.detect.shell.syntax.tree import Script, Simple
 from hookwright.detect.shell.values import HOLE, UNKNOWN, Origin, Source, Value, unknown, unset
@@ -59,16 +59,16 @@ class Findings(Struct):
     """The addresses of the repositories that it has cloned, by folder."""
     unpacked: dict[str, str] = {}
     """Those of the downloaded archives that it has unpacked."""
-    moved: dict[str, str] = {}
-    """Where each file that it has moved came from."""
+    git_aliases: dict[str, Value] = {}
     remotes: dict[str, str] = {}
     branches: list[str] = []
     """Those that it has made. The last is checked out."""
     staged: list[Keeps] = []
     """What its next commit will hold."""
-    copies: dict[str, Keeps] = {}
-    """By the path of each copy that it has made. One that it deletes again never kept anything."""
+    arrivals: dict[str, list[Keeps | Target]] = {}
+    """What it has copied, and what it has moved, to each path or below it."""
     spent: set[Keeps] = set()
+    """A copy that it deletes again never kept anything."""
     files_may_differ: bool = False
     """A command has run whose files we do not know."""
     steps: int = 0

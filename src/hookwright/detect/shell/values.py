@@ -58,6 +58,8 @@ class Value(Struct, frozen=True):
     """The glob that the shell would expand, if this is one."""
     members: Callable[[], Sequence[str] | None] | None = None
     """Lists the paths that this stands for, if `find` chose them; None if they are too many."""
+    at_most: bool = False
+    """`members` may list more than `find` would choose."""
     listed: Discards | None = None
     """If git listed the paths that this stands for: what deleting them comes to."""
     items: tuple[Value, ...] | None = None

@@ -62,7 +62,10 @@ class Facts(Protocol):
     def default_branch(self, directory: str) -> str: ...
 
     def is_merged(self, directory: str, branch: str) -> bool:
-        """Say whether another branch, a remote or a tag holds a branch's commits, or HEAD all that they changed."""
+        """Say whether another branch, a remote or a tag holds a branch's commits, or HEAD all that they changed.
+
+        A branch that does not exist has none to lose.
+        """
 
 
 class NoFacts(NoFiles, frozen=True):

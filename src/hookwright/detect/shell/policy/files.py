@@ -28,7 +28,13 @@ def _deletes_here(target: Target, recursive: bool, facts: Facts, work: Work) -> 
     members = [facts.resolve(member) for member in target.members or () if recursive or facts.kind(member) != "folder"]
     named = [(path, target), *((member, Target(member)) for member in members)]
     if by_place := [found for place, part in named if (found := _by_place(place, part, recursive, facts))]:
-        yield next((found for found in by_place if found.rule.decision == "deny"), by_place[0])
+        worst = next((found for found in by_place if found.rule.decision == "deny"), by_place[0])
+        may_miss = target.at_most and worst.rule.name == "delete-repository"
+        yield (
+            objection("losses/git-internals", "The search also covers", [facts.project + "/.git"], facts)
+            if may_miss
+            else worst
+        )
     elif target.members is not None:
         yield from _deletes_in_project(members, facts, work)
     elif recursive or target.extent != "itself" or facts.kind(path) != "folder":

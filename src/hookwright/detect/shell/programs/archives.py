@@ -6,7 +6,7 @@ import posixpath
 
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import Call
-from hookwright.detect.shell.effects import Saves
+from hookwright.detect.shell.effects import Discards, Saves
 from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import EMPTY, Source, Value
 
@@ -20,7 +20,9 @@ def tar(call: Call) -> Value:
     archive = None if archive and archive.text == "-" else archive
     scope.cwd = scope.absolute(call.arguments.text("directory"))
     if not call.has("create") and "c" not in letters:
-        return _unpack(call, call.read([archive] if archive else ()), scope)
+        return _unpack(
+            call, call.read([archive] if archive else ()), scope, extracts=call.has("extract") or "x" in letters
+        )
     content = call.output(*(paths.read(scope, operand) for operand in operands))
     for operand in operands if call.has("removes") and archive and archive.text == "/dev/null" else ():
         paths.delete(scope, operand, recursive=True)
@@ -47,11 +49,14 @@ def unzip(call: Call) -> Value:
     return _unpack(call, call.read(call.operands[:1]), scope)
 
 
-def _unpack(call: Call, archive: Value, into: Scope) -> Value:
+def _unpack(call: Call, archive: Value, into: Scope, *, extracts: bool = False) -> Value:
     findings = call.scope.findings
     findings.files_may_differ = True
     if call.has("directory") and not call.has("lists"):
         paths.touch(into, Value("."))
+    is_over_tree = into.cwd == call.scope.cwd and into.kind(into.cwd + "/.git") == "folder"
+    if is_over_tree and extracts and archive.has(Source.COMMITTED):
+        into.emit(Discards(into.cwd, tracked=True))
     for address in archive.names(Source.DOWNLOAD):
         findings.unpacked[into.cwd] = address
         if into.cwd != call.scope.cwd:

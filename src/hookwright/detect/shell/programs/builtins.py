@@ -15,7 +15,7 @@ _SET_LETTERS = {"a": "allexport", "e": "errexit", "u": "nounset"}
 
 def change_directory(call: Call) -> Value:
     scope = call.scope
-    folder = call.operands[0] if call.operands else Value(scope.home)
+    folder = call.operands[0] if call.operands and not call.operands[0].vanishes else Value(scope.home)
     if folder.text == "-":
         folder = scope.variables.get("OLDPWD", UNKNOWN)
     if call.name == "pushd":

@@ -106,7 +106,7 @@ def move(call: Call) -> Value:
         if old and new:
             scope.findings.actions[before:] = [Move(Path(path), Path(new[0])) for path in old]
             scope.findings.actions += [action for action in written if getattr(action, "edits", None)]
-            scope.findings.moved[new[0]] = old[0]
+            paths.note_move(scope, old[0], new[0])
         else:
             scope.findings.actions += [Delete(Path(path)) for path in old]
     return EMPTY

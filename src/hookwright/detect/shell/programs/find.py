@@ -115,7 +115,8 @@ def _selection(scope: Scope, root: Value, expression: _Term, terms: list[_Term],
         return Value("")
     members = cache(partial(_search, scope, root, expression, terms, action))
     if any(map(_narrows, terms)):
-        return Value(f"{root.text}/{HOLE}", root.origins, members=members)
+        untested = any(_narrows(term) and term.name not in _BY_NAME for term in terms)
+        return Value(f"{root.text}/{HOLE}", root.origins, members=members, at_most=untested)
     if root.pattern or not root.known or not any(term.name in ("-type", "-mindepth") for term in terms):
         return Value(root.text, root.origins, root.pattern, members)
     return Value(f"{root.text}/*", root.origins, f"{root.text}/*", members)

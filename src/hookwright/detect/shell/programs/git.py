@@ -11,9 +11,10 @@ from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import DeletesBranch, Discards, Keeps, Overwrites, Target, Unstashes
 from hookwright.detect.shell.programs.patches import apply_diff
 from hookwright.detect.shell.programs.shells import run_shell_code
-from hookwright.detect.shell.state import Scope
+from hookwright.detect.shell.state import Scope, folders_above
 from hookwright.detect.shell.values import EMPTY, HOLE, UNKNOWN, Source, Value, joined, unknown
 from hookwright.model.action import Delete, Move
+from hookwright.rules.shell import names
 
 
 def scope_of(call: Call) -> Scope:
@@ -78,13 +79,30 @@ def _revert(call: Call, files: list[Value], *, keeps_staged: bool = False) -> No
 
 
 def other(call: Call) -> Value | None:
-    """Follow an alias that `-c` defines. Any other command that is not declared has no effect of note."""
-    call.scope.findings.files_may_differ = True
-    for setting in call.arguments.values("setting"):
-        name, _, text = setting.text.partition("=")
-        if call.operands and name == f"alias.{call.operands[0].text}":
-            code = text[1:] if text.startswith("!") else f"git {text}"
-            return run_shell_code(call, joined([setting.holding(code), *call.operands[1:]], " "), scope_of(call))
+    """Follow an alias. Any other command that is not declared has no effect of note."""
+    scope, name = scope_of(call), call.operands[0].text.lower() if call.operands else ""
+    scope.findings.files_may_differ = True
+    if name in names("git_commands") or f"git {name}" in scope.calling or not (alias := _alias(call, scope, name)):
+        return None
+    start = next(index for index, word in enumerate(call.words) if word is call.operands[0])
+    scope.calling, scope.parameters = (*scope.calling, f"git {name}"), (EMPTY, *call.words[start + 1 :])
+    code = alias.text[1:] if alias.text.startswith("!") else f"git {alias.text}"
+    return run_shell_code(call, alias.holding(code + ' "$@"'), scope)
+
+
+def _alias(call: Call, scope: Scope, name: str) -> Value | None:
+    for setting in reversed(call.arguments.values("setting")):
+        if setting.text.startswith(f"alias.{name}="):
+            return setting.holding(setting.text.partition("=")[2])
+    if name in scope.findings.git_aliases:
+        return scope.findings.git_aliases[name]
+    own = [f"{folder}/.git/config" for folder in folders_above(scope.cwd) if scope.kind(f"{folder}/.git") == "folder"]
+    for file in (*own[:1], f"{scope.home}/.gitconfig", f"{scope.home}/.config/git/config"):
+        text = scope.loaded(scope.content(file)).text.replace("\\\n", "")
+        section = "\n".join(re.findall(r"(?im)^[ \t]*\[alias\](.*(?:\n(?![ \t]*\[).*)*+)", text))
+        if found := re.findall(rf"(?im)^[ \t]*{re.escape(name)}[ \t]*=[ \t]*(.*)", section):
+            scope.script = file
+            return Value(re.sub(r'\\(.)|"', r"\1", found[-1]))
     return None
 
 
@@ -97,7 +115,9 @@ def reset(call: Call) -> None:
 def checkout(call: Call) -> None:
     operands, separator, scope = call.operands, call.arguments.separator, scope_of(call)
     scope.findings.files_may_differ = True
-    if branch := call.arguments.text("branch"):
+    if replaced := call.arguments.text("replaced"):
+        _replace_branch(call, replaced, operands[:1])
+    if branch := replaced or call.arguments.text("branch"):
         scope.findings.branches.append(branch)
     if separator is not None:
         files = operands[separator:]
@@ -193,10 +213,20 @@ def branch(call: Call) -> None:
         for name in call.operands if not call.has("remotes") else ():
             if name.text not in findings.branches and not _are_merged(name) and not _is_new(call, directory_of(call)):
                 call.scope.emit(DeletesBranch(directory_of(call), name.text))
+    elif call.operands and (call.has("force_rename") or (call.has("rename") and call.has("force"))):
+        _replace_branch(call, call.operands[-1].text, [])
+    elif call.operands and call.has("force"):
+        _replace_branch(call, call.operands[0].text, call.operands[1:])
 
 
-def _are_merged(names: Value) -> bool:
-    return any(re.match(r"git branch (\S+ )?--merged", command) for command in names.names(Source.OUTPUT))
+def _replace_branch(call: Call, name: str, start: list[Value]) -> None:
+    directory = directory_of(call)
+    if directory and HOLE not in name and name not in [word.text for word in start] and not _is_new(call, directory):
+        call.scope.emit(DeletesBranch(directory, name, replaces=True))
+
+
+def _are_merged(branches: Value) -> bool:
+    return any(re.match(r"git branch (\S+ )?--merged", command) for command in branches.names(Source.OUTPUT))
 
 
 def remove_worktree(call: Call) -> None:
@@ -213,7 +243,8 @@ def apply(call: Call) -> None:
 
 def show(call: Call) -> Value | None:
     versions = [operand for operand in call.operands if ":" in operand.text]
-    return unknown(Source.COMMITTED, inputs=[call.output()]) if versions else None
+    is_committed = versions or (call.subcommands == ("archive",) and not call.has("apart"))
+    return unknown(Source.COMMITTED, inputs=[call.output()]) if is_committed else None
 
 
 def top_level(call: Call) -> Value | None:

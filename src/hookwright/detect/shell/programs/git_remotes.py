@@ -65,8 +65,10 @@ def add_remote(call: Call) -> None:
 
 
 def configure(call: Call) -> None:
-    """`git config remote.NAME.url ADDRESS` adds a remote too."""
+    """`git config remote.NAME.url ADDRESS` adds a remote too, and `git config alias.NAME TEXT` an alias."""
     texts = [operand.text for operand in call.operands][-2:]
+    if len(texts) == 2 and texts[0].startswith("alias."):
+        call.scope.findings.git_aliases[texts[0].removeprefix("alias.").lower()] = call.operands[-1]
     if len(texts) == 2 and (key := re.fullmatch(r"remote\.(.+)\.(push)?url", texts[0])):
         call.scope.findings.remotes[key[1]] = texts[1]
         call.scope.emit(AddsRemote(directory_of(call), key[1], texts[1]))

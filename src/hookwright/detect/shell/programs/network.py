@@ -85,7 +85,8 @@ def httpie(call: Call) -> Value:
     ]
     if not operands:
         return EMPTY
-    fields = [_field(call, item) for item in operands[1:] if not re.match(r"[\w-]+:(?!=)", item.text)]
+    items = [item for item in operands[1:] if not re.match(r"[\w-]+:(?!=)", item.text)]
+    fields = [_field(call, item) for item in items if is_local_data(item) or not re.match(r"[\w-]+==(?!@)", item.text)]
     address = operands[0].holding("localhost" + operands[0].text) if operands[0].text[:1] == ":" else operands[0]
     return contact(call, address, [*fields, *_payload(call), *filter(None, [call.scope.stdin])])
 

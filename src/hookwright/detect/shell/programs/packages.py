@@ -9,18 +9,19 @@ from hookwright.detect.shell.call import Call
 from hookwright.detect.shell.effects import Contacts, Hazard, RunsRemoteCode, Sends
 from hookwright.detect.shell.programs import wrappers
 from hookwright.detect.shell.programs.shells import note_run
+from hookwright.detect.shell.state import Scope
 from hookwright.detect.shell.values import HOLE, Origin, Source, Value
 
 _ADDRESS = re.compile(r"(?:git\+)?((?:https?|ssh|git|oci)://\S+|git@\S+:\S+)")
 _PACKAGE_FILES = (".go", ".whl", ".tgz", ".tar.gz", ".gem", ".deb", ".rpm")
 _FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
-_ROUTINE_SCRIPTS = r"(test|e2e|build|lint|check|dev|start)\b"
+_ROUTINE_SCRIPTS = r"(test|e2e|build|lint|check|dev|start|all|ci)\b"
 """If one of these resets a database or drops a volume, that is how the project means it to work."""
 _SOURCE_VARIABLES = r"(?i)(pip|uv)_(extra_|default_)?index(_url)?|pip_find_links|(npm_config|yarn)_registry|goproxy"
 
 
 def install(call: Call) -> None:
-    scope = call.scope
+    scope = wrappers.own_scope(call)
     scope.findings.files_may_differ = True
     note_sources(call, call.operands)
     local = [*(word for word in call.operands if _is_local(call, word)), *call.arguments.values("local")]
@@ -89,28 +90,35 @@ def run_script(call: Call) -> Value | None:
     if not named or scope.host:
         return None
     manifest = scope.absolute("package.json")
-    script = _scripts(scope.loaded(scope.content(manifest)).text).get(named[0].text)
-    if not isinstance(script, str):
-        is_program = call.name != "npm" and catalogue.is_known(named[0].text)
+    scripts, name = _scripts(scope.loaded(scope.content(manifest)).text), named[0].text
+    if name not in scripts:
+        is_program = call.name != "npm" and catalogue.is_known(name)
         return call.shell.run_command(named, scope) if is_program else None
-    if f"{manifest}#{named[0].text}" in scope.calling:
-        return None
-    scope.script, scope.calling = manifest, (*scope.calling, f"{manifest}#{named[0].text}")
     scope.parameters = (Value("sh"), *(word for word in named[1:] if word.text != "--"))
+    steps = [scripts.get("pre" + name, ""), scripts[name] + ' "$@"', scripts.get("post" + name, "")]
+    return run_task(call, scope, manifest, name, steps)
+
+
+def run_task(call: Call, scope: Scope, file: str, name: str, steps: list[str]) -> Value | None:
+    """Walk a task that a file of the project defines, each step in a shell of its own."""
+    if f"{file}#{name}" in scope.calling:
+        return None
+    scope = scope.child()
+    scope.script, scope.calling = file, (*scope.calling, f"{file}#{name}")
     effects = scope.findings.effects
     first = len(effects)
-    output = call.shell.run_text(script.replace(HOLE, "") + ' "$@"', scope)
-    if re.match(_ROUTINE_SCRIPTS, named[0].text):
+    outputs = [call.shell.run_text(step, scope.child()) for step in steps if step]
+    if re.match(_ROUTINE_SCRIPTS, name):
         effects[first:] = [e for e in effects[first:] if not (isinstance(e, Hazard) and e.rule.decision == "ask")]
-    return call.output(output)
+    return call.output(*outputs)
 
 
-def _scripts(manifest: str) -> dict[str, object]:
+def _scripts(manifest: str) -> dict[str, str]:
     import json
 
     try:
-        return dict(json.loads(manifest)["scripts"])
-    except (ValueError, KeyError, TypeError, RecursionError):
+        return {name: text.replace(HOLE, "") for name, text in json.loads(manifest)["scripts"].items()}
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return {}
 
 
@@ -118,6 +126,14 @@ def build(call: Call) -> None:
     """Runs the build files of its folder, or the file that an option names."""
     call.scope.findings.files_may_differ = True
     note_run(call.scope, wrappers.own_scope(call).absolute(call.arguments.text("file")))
+
+
+def run_archive(call: Call) -> Value | None:
+    """`java -jar NAME.jar` is the program of that name."""
+    build(call)
+    name = catalogue.program_name(call.arguments.text("file")).removesuffix(".jar")
+    start = next((index + 2 for index, word in enumerate(call.words) if word.text == "-jar"), 0)
+    return call.shell.run_command([Value(name), *call.words[start:]], call.scope) if catalogue.is_known(name) else None
 
 
 def build_image(call: Call) -> None:
