@@ -44,6 +44,11 @@ def test_a_notebook_cell_is_judged_as_code(sandbox, mode):
     assert "CWE-502" in sandbox.before("NotebookEdit", **cell, new_source=UNSAFE.format("")).reason
 
 
+def test_a_notebook_that_is_not_json_is_judged_as_plain_text(sandbox):
+    assert sandbox.before("Write", file_path="n.ipynb", content='{"cells": [').silent
+    assert "CWE-798" in sandbox.before("Write", file_path="n.ipynb", content=f'{{"cells": ["{TOKEN}"').reason
+
+
 def test_only_a_file_that_git_really_ignores_may_take_a_secret(sandbox):
     sandbox.commit({"tracked.env": "", "public.txt": ""})
     sandbox.write({".gitignore": "*.env\n"})

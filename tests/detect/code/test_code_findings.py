@@ -67,7 +67,7 @@ def test_a_notebook_is_one_program(options):
     assert excerpts(text, "a.ipynb") == ["read(data)"]
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"cells": [{"source": 1}]}'])
+@pytest.mark.parametrize("text", ["[]", '{"cells": [{"source": 1}]}'])
 def test_a_damaged_notebook_is_not_passed_in_silence(text):
     with pytest.raises(UninspectableError, match="notebook"):
         code.find(text, "a.ipynb")

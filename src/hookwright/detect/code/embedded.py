@@ -95,6 +95,8 @@ def _notebook(text: str) -> Source | None:
             code = "".join(content)
             if kind == "code" and (not code.startswith("%%") or code.startswith(_PYTHON_CELL_MAGICS)):
                 _add_cell(source, text, start, 1 if isinstance(content, str) else len(content))
+    except json.JSONDecodeError:
+        return None  # Nothing can run it, so it is plain text.
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise UninspectableError("the notebook is not valid") from None
     return source
