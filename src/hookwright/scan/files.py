@@ -54,7 +54,7 @@ class Scanner(Struct, frozen=True):
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
         # Ctrl-C reaches the workers too, and each would print a traceback.
-        workers = min(os.cpu_count() or 1, len(batches))
+        workers = min(_cores(), len(batches))
         with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
             try:
                 yield from pool.map(self._scan_batch, batches)
@@ -126,8 +126,14 @@ class Scanner(Struct, frozen=True):
             report.findings.append(Hit(rule.id, rule.cwe, rule.severity, shown, *position, finding.message))
 
 
+def _cores() -> int:
+    """In a container the machine has more than we may use, and every worker pays for warming up."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _relative(path: Path, folder: Path) -> str:
-    return (path.relative_to(folder) if is_inside(path, folder) else path).as_posix()
+    """`Path.relative_to` would cost a tenth of a scan."""
+    return path.as_posix().removeprefix(f"{folder.as_posix().rstrip('/')}/")
 
 
 def _content(target: Target) -> bytes | str:
@@ -150,7 +156,7 @@ def _text_of(data: bytes) -> str | None:
     if text is None and data.count(0) * _BYTES_PER_STRAY_NUL < len(data):
         with suppress(UnicodeDecodeError):
             text = data.decode()
-    return text and text.replace("\r\n" if "\n" in text else "\r", "\n")
+    return text.replace("\r\n" if "\n" in text else "\r", "\n") if text and "\r" in text else text
 
 
 def _hidden_in(document: bytes, name: str, worker: Worker) -> list[Finding]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from hookwright.detect.patterns import Keywords
@@ -18,6 +18,8 @@ NAME_WORDS = (
     *("pepper", "_salt", "api_hash", "sonar.login", "_pat", "jwt", "bearer", "_cookie", "community"),
 )
 
+_NAMED = -1
+"""Stands for all the rules that look for a name."""
 _GAP = re.compile(rb"[\n ,]")
 _TOKEN_RUN = b"x" * 16
 _TOKEN_CHARACTERS = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-+" else " ") for byte in range(256))
@@ -37,41 +39,53 @@ class Prefilter:
     """The rules that look for a name get a pass of their own: in one set, its states would multiply."""
 
     def __init__(self, rules: Sequence[SecretRule]) -> None:
-        self._unfiltered = [rule for rule in rules if not rule.keywords and not isinstance(rule, BuiltInSecretRule)]
-        self._named = list(filter(looks_for_name, rules))
-        self._others = [r for r in rules if (r.keywords or isinstance(r, BuiltInSecretRule)) and not looks_for_name(r)]
-        self._triggers = Keywords([*map(_trigger, self._others), "|".join(map(re.escape, NAME_WORDS))])
+        self._rules = rules
+        self._unfiltered: list[int] = []
+        self._named: list[int] = []
+        owners: dict[str, list[int]] = {re.escape(word): [_NAMED] for word in NAME_WORDS}
+        for number, rule in enumerate(rules):
+            if looks_for_name(rule):
+                self._named.append(number)
+            elif rule.keywords or isinstance(rule, BuiltInSecretRule):
+                for trigger in _triggers(rule):
+                    owners.setdefault(trigger, []).append(number)
+            else:
+                self._unfiltered.append(number)
+        self._triggers, self._owners = Keywords(owners), list(owners.values())
 
     @cached_property
     def _name_triggers(self) -> Keywords:
-        return Keywords(map(_trigger, self._named))
+        return Keywords(_triggers(self._rules[number])[0] for number in self._named)
 
-    def regions(self, data: bytes) -> dict[SecretRule, list[Span]]:
-        """Return, for each rule that may match, the stretches to search, in order and apart."""
-        regions = {rule: [(0, len(data))] for rule in self._unfiltered}
+    def regions(self, data: bytes) -> list[tuple[SecretRule, list[Span]]]:
+        """Return each rule that may match, with the stretches to search, in order and apart."""
+        regions = {number: [(0, len(data))] for number in self._unfiltered}
         start = 0
         while start < len(data):
             end = _next_break(data, start + BLOCK)
             high = _next_break(data, end + MARGIN)
             low = max(start - MARGIN, 0)
-            for rule in self._present(data[start:high]):
-                spans = regions.setdefault(rule, [])
+            for number in self._present(data[start:high]):
+                spans = regions.setdefault(number, [])
                 spans.append((spans.pop()[0] if spans and spans[-1][1] >= low else low, high))
             start = end
-        return regions
+        return [(self._rules[number], spans) for number, spans in regions.items()]
 
-    def _present(self, block: bytes) -> Iterator[SecretRule]:
-        for index in self._triggers.present(block):
-            if index < len(self._others):
-                yield self._others[index]
-            else:
-                yield from (self._named[index] for index in self._name_triggers.present(block))
+    def _present(self, block: bytes) -> set[int]:
+        numbers = {number for index in self._triggers.present(block) for number in self._owners[index]}
+        if _NAMED in numbers:
+            numbers.remove(_NAMED)
+            numbers.update(self._named[index] for index in self._name_triggers.present(block))
+        return numbers
 
 
-def _trigger(rule: SecretRule) -> str:
-    """A rule whose words are everywhere, such as `key`, has no keywords and is its own trigger."""
-    trigger = "|".join(map(re.escape, rule.keywords)) or rule.pattern
-    return trigger if rule.pattern.startswith("(?i") else f"(?-i:{trigger})"
+def _triggers(rule: SecretRule) -> list[str]:
+    """A rule whose words are everywhere, such as `key`, has no keywords and is its own trigger.
+
+    Each keyword is a pattern of its own, since RE2 then merges their common starts and builds its states sooner.
+    """
+    triggers = [*map(re.escape, rule.keywords)] or [rule.pattern]
+    return triggers if rule.pattern.startswith("(?i") else [f"(?-i:{trigger})" for trigger in triggers]
 
 
 def _next_break(data: bytes, position: int) -> int:

@@ -39,7 +39,7 @@ def search(text: str, path: str, extra: tuple[SecretRule, ...]) -> list[Finding]
     if not regions:
         return []
     source = Source(data, path)
-    hits = [(span, rule) for rule, spans in regions.items() for span in _secrets(rule, source, spans)]
+    hits = [(span, rule) for rule, spans in regions for span in _secrets(rule, source, spans)]
     ours = _without_overlaps([hit for hit in hits if isinstance(hit[1], BuiltInSecretRule)], len(data))
     theirs = _without_overlaps([hit for hit in hits if not isinstance(hit[1], BuiltInSecretRule)], len(data))
     offset = Offsets(text, data)
@@ -53,7 +53,7 @@ def search(text: str, path: str, extra: tuple[SecretRule, ...]) -> list[Finding]
 def matches(rule: SecretRule, text: str) -> bool:
     """Say whether a rule finds anything by itself, even where another would have the text."""
     source = Source(to_bytes(text), "")
-    return any(_secrets(rule, source, Prefilter((rule,)).regions(source.data).get(rule, [])))
+    return any(any(_secrets(rule, source, spans)) for _, spans in Prefilter((rule,)).regions(source.data))
 
 
 @lru_cache(maxsize=16)
