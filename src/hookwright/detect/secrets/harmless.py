@@ -37,6 +37,7 @@ _LOCATION = (
 _DIGEST = (
     r"^\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|P|H)\$|^(?:pbkdf2|argon2|bcrypt|scrypt|sha\d|md5)\w*[$:]"
     r"|SHA-?(?:1|256|384|512)(?:$|[A-Z][a-z]{2})"  # An algorithm's name.
+    r"|^\d+\.\d+\.\d+[-_+(]"  # A version with its build's digest.
     r"|^sha\d+-|^md5[0-9a-f]{32}$|^\*[0-9A-F]{40}$|^SCRAM-SHA|^\{[\w-]+\}|^ENC[\[(]|^encrypted:|^\$ANSIBLE_VAULT"
     r"|^Ag[A-D][A-Za-z0-9+/]{300}|^AQICAH"  # A sealed Kubernetes Secret; what AWS KMS encrypted.
 )

@@ -15,11 +15,15 @@ from hookwright.detect.secrets.private_keys import key_body
 from hookwright.detect.secrets.randomness import is_wordy, looks_random
 from hookwright.detect.secrets.source import Match, Source, Span, named_group, secret_span
 from hookwright.detect.secrets.tables import column_values
-from hookwright.detect.secrets.values import is_credential
+from hookwright.detect.secrets.values import is_credential, is_spaced_password
 from hookwright.rules.secrets import Kind, SecretRule
 
 _ESCAPE = r"(?:\\[nrtbf]|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|%[0-9a-fA-F]{2}|\[[0-9;]*[mK]| -[a-zA-Z])$"
 _INSIDE_BASE64 = r"[A-Za-z0-9+/]{40}$"
+_BEFORE_OTHER_NAME = (
+    r'"AWS::\w+::$|\barn:aws[\w:*${}.-]*:$'  # A cloud resource's type or address,
+    r"|checksum/$|(?:\.svg|img\.shields\.io/\S*)\?(?:\S*&)?$"  # a checksum, or a badge's public token.
+)
 _PLAIN_PREFIXES = ("key-", "fc-", "sk-", "secret_", "cs_", "re_", "fw_", "cio")
 """These also occur in the middle of ordinary names, such as `cache-key-<digest>`."""
 
@@ -64,19 +68,20 @@ def _basic(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
 def _generated(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
     start, end = secret_span(match)
     value = source.text(start, end).rstrip(".:")
-    claim = _claim(match, Claim.SECRET)
+    claim = _claim(_name(match), Claim.SECRET)
     if claim and looks_random(value) and is_credential(value, claim, source):
         yield start, start + len(value)
 
 
 def _phrase(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
-    span = secret_span(match)
-    if not is_filler(source.text(*span)):
+    span, name = secret_span(match), _name(match)
+    value = source.text(*span)
+    if not is_filler(value) and (not name or (claim_of(name) and is_spaced_password(value, source))):
         yield span
 
 
 def _list(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
-    if claim := _claim(match, Claim.TOKEN):
+    if claim := _claim(_name(match), Claim.TOKEN):
         items = quoted_items(source, match.end())
         yield from (
             span for span in items if looks_random(text := source.text(*span)) and is_credential(text, claim, source)
@@ -84,7 +89,7 @@ def _list(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
 
 
 def _password(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
-    span, claim = secret_span(match), _claim(match)
+    span, claim = secret_span(match), _claim(_name(match))
     is_image = source.data.startswith(b"@sha256:", span[1])
     value = re.sub(r"%([2-7][0-9A-F])", lambda escape: chr(int(escape[1], 16)), source.text(*span))
     if claim and not is_image and is_credential(value, claim, source):
@@ -93,9 +98,8 @@ def _password(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
 
 def _following_value(rule: SecretRule, source: Source, match: Match) -> Iterator[Span]:
     start, end = match.span()
-    if is_plain_name(source, end) or not (claim := _claim(match)):
+    if is_plain_name(source, end) or not (claim := _claim(name := _name(match))):
         return
-    name = _name(match)
     quoted = quoted_value(source, end)
     span = quoted or (bare_value(source, end) if named_group(match, b"quoted") is None else None)
     if not span or (not quoted and rule.kind == "assignment" and is_expression(source, span, name)):
@@ -105,18 +109,17 @@ def _following_value(rule: SecretRule, source: Source, match: Match) -> Iterator
 
 
 def _is_other_name(source: Source, start: int, name: str) -> bool:
-    """Say whether a name is that of a file, a cloud resource's type, a checksum, or a badge's public token."""
-    before = source.text(start - 200, start)
-    is_file = "." in name[1:] and re.search(r"\w/$", before)
-    return bool(is_file or re.search(r'"AWS::\w+::$|checksum/$|(?:\.svg|img\.shields\.io/\S*)\?(?:\S*&)?$', before))
+    before, after = source.text(start - 200, start), source.text(start + len(name), start + len(name) + 10)
+    is_file = re.search(r"\w/$", before) and ("." in name[1:] or re.match(r":\d+:", after))
+    is_package = source.is_lock_file and before.rstrip(" ").endswith("\n") and after.startswith(":")
+    return bool(is_file or is_package or re.search(_BEFORE_OTHER_NAME, before))
 
 
 def _name(match: Match) -> str:
-    return (named_group(match, b"name") or b"").decode("latin-1")
+    return named_group(match, b"name") or ""
 
 
-def _claim(match: Match, unnamed: Claim = Claim.PASSWORD) -> Claim | None:
-    name = _name(match)
+def _claim(name: str, unnamed: Claim = Claim.PASSWORD) -> Claim | None:
     return claim_of(name[-80:]) if name else unnamed
 
 

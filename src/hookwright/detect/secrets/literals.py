@@ -17,7 +17,8 @@ _WRAPPER = (
 )
 _QUOTED = re.compile(
     rb"(?:\r?\n[ \t]+)?" + _WRAPPER + rb"(?:[bBrRuUfF]{1,2}|[@LNE])?"
-    rb"""(?:(\\{1,8}["']|&quot;|"{3}|'{3})(\S+?)\1|"((?:[^\s"\\]|\\\S)++)"|'((?:[^\s'\\]|\\\S|'')++)'|`([^\s`]++)`)"""
+    rb"""(?:(\\{1,8}["']|&quot;|"{3}|'{3})(\S+?)\1|"((?:[^\s"\\]|\\\S)++)"|'((?:[^\s'\\]|\\\S|'')++)'|`([^\s`]++)`"""
+    rb"|qq?\{([^\s{}]++)\}|\[\[([\w+/=-]++)\]\])"  # Perl's and Lua's.
 )
 _ITEM = re.compile(rb"""\s*+b?(\\*+["'])([^"'\\\n]*+)\1\s*+(?:,|(?=[)\]}]))""")
 _PLAIN_NAME = re.compile(rb"(?:[A-Z]?[a-z]{1,9}+(?![a-z])|[_.\[\]])++(?:[,;)\r\n]| [=|])")
@@ -63,7 +64,7 @@ def bare_value(source: Source, position: int) -> Span | None:
     if len(re.findall(r"=[^=,]", word)) > 2 + len(word) // 25 or "${" in word:
         return None
     if not re.search(r"[({\[]", word):
-        word = word.rstrip(")}]")
+        word = re.sub(r"\):$", "", word).rstrip(")}]")
     return position, position + len(word)
 
 

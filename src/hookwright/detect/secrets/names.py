@@ -26,6 +26,8 @@ _PLURALS = vocabulary("passwords secrets tokens keys")
 _NOT_REAL = vocabulary(
     "example sample dummy fake mock stub placeholder invalid wrong bad expired hashed encrypted existing"
 )
+_SWITCHES = (["no"], ["ask"], ["skip"], ["prompt"])
+"""`--no-password` takes no value."""
 _PASSWORDS = (
     "password",
     "passwd",
@@ -78,7 +80,7 @@ def claim_of(name: str) -> Claim | None:
         parts.pop()
     if parts and parts[-1] in _PLURALS:
         parts[-1] = parts[-1].removesuffix("s")
-    if not parts or not _NOT_REAL.isdisjoint(parts):
+    if not parts or not _NOT_REAL.isdisjoint(parts) or parts[:-1] in _SWITCHES:
         return None
     claim = _claim(parts, name.isupper())
     return Claim.TOKEN if claim is Claim.PASSWORD and "test" in parts else claim
@@ -93,7 +95,7 @@ def _claim(parts: list[str], is_constant: bool) -> Claim | None:
     if last.endswith("secret"):
         return Claim.SECRET
     if (owner := _owner(parts, "pass")) is not None or (owner := _owner(parts, "pw")) is not None:
-        return Claim.PASSWORD if owner in _PASSWORD_OWNERS or is_constant else Claim.SECRET
+        return Claim.PASSWORD if owner in _PASSWORD_OWNERS or is_constant or parts == ["pass"] else Claim.SECRET
     if not _PUBLIC.isdisjoint(parts) and "secret" not in parts and "private" not in parts:
         return None
     if (owner := _owner(parts, "token")) is not None:

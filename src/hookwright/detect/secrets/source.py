@@ -59,6 +59,11 @@ class Source:
         """A file that runs in earnest, where even a feeble password is one."""
         return bool(self._path) and not self._named(_ILLUSTRATION) and not self._named(_PROSE_OR_LOCAL)
 
+    @cached_property
+    def is_lock_file(self) -> bool:
+        """A name is a package's here, and its value a checksum."""
+        return self._named(r"\.lock$")
+
     def touches_mask(self, span: Span) -> bool:
         following = bisect_right(self._masks, span[0], key=lambda mask: mask[1])
         return following < len(self._masks) and self._masks[following][0] < span[1]
@@ -78,10 +83,10 @@ def _groups(pattern: Pattern) -> tuple[dict[bytes, int], list[int]]:
     return named, [group for group in range(1, pattern.groups + 1) if group not in named.values()]
 
 
-def named_group(match: Match, name: bytes) -> bytes | None:
+def named_group(match: Match, name: bytes) -> str | None:
     index = _groups(match.re)[0].get(name)
-    group: bytes | None = match.group(index) if index else None
-    return group
+    start, end = match.span(index) if index else (-1, -1)
+    return str(match.string[start:end], "latin-1") if start >= 0 else None
 
 
 def secret_span(match: Match) -> Span:

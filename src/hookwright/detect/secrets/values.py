@@ -30,6 +30,9 @@ _FEEBLE = (
 _SHORT_DIGEST = r"(?:0x)?[0-9a-fA-F]{,19}"
 _CODE = r"\[[^\[]*(?:a-z|A-Z)|\\(?:033|x1b)\["
 """A pattern's character class, or a terminal's colour."""
+_KUBERNETES_NAME = r"(?:[a-z]{2,12}-)+(?:[bcdfghj-np-tv-xz24-9]{5}){1,2}"
+_PIECE_OF_PASSWORD = r"[A-Za-z]{3}[!#*]?\d\d|(?<![\w-])\d{4}|\d[!#*]|[a-z][013457@][a-z]{2}"
+_ABOUT_PASSWORDS = r"(?i)passw|char|error|must|requir|length|byte|\bbit|hash|sha-?\d|base64|rfc|utf|expir|[,.:] "
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _LOOK_ALIKES = str.maketrans("0134@$5", "oieaass")
 
@@ -41,6 +44,13 @@ def is_credential(value: str, claim: Claim, source: Source) -> bool:
     return (_is_generated(value, claim, source) or _is_chosen(value, claim, source)) and not _is_excused(value, source)
 
 
+def is_spaced_password(value: str, source: Source) -> bool:
+    """Words are a label or a message, unless one of them is plainly a piece of a password."""
+    if not re.search(_PIECE_OF_PASSWORD, value) or re.search(_ABOUT_PASSWORDS, value):
+        return False
+    return not source.is_illustration and not _is_excused(value, source)
+
+
 def _is_generated(value: str, claim: Claim, source: Source) -> bool:
     if len(value) < MIN_GENERATED.get(claim, MIN_TOKEN) or not value.isascii():
         return False
@@ -48,6 +58,8 @@ def _is_generated(value: str, claim: Claim, source: Source) -> bool:
         return False
     if re.fullmatch(_SHORT_DIGEST, value):
         return "x" not in value and (claim is Claim.PASSWORD or (claim is Claim.SECRET and len(value) >= MIN_TOKEN))
+    if claim is Claim.SECRET and re.fullmatch(_KUBERNETES_NAME, value):
+        return False
     if claim in (Claim.PASSWORD, Claim.SECRET):
         return not re.search(_CODE, value)
     if re.fullmatch(_UUID, value):
