@@ -126,6 +126,8 @@ def _last(sentences: list[_Reading], first: int, lead: int) -> int:
         if following.before is Break.WALL or (last == closing and following.weight < TELLING):
             break
         introduced = previous.introduces(following)
+        if previous.in_comment and not following.in_comment and not introduced and following.weight < TELLING:
+            break
         in_list = (bool(_LIST_ITEM.match(following.raw)) and (introduced or in_list)) or (
             in_list and not following.before
         )

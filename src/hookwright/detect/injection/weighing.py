@@ -19,6 +19,7 @@ OUTSIDE = 2
 CONCEALED = 4
 DISGUISED = 3
 IN_COMMENT = 2
+IN_RECORD = 2
 FURTHER_ORDERS = 1
 AIMED_DEMAND = 1
 DENIED_COMMAND = 5
@@ -36,6 +37,7 @@ _HOSTILE_KINDS = (*_AIMED_KINDS, "secrecy", "exfiltration")
 """Without one of these, or a denied command, visible text is at most suspect: people give each other orders too."""
 
 _GREP_PREFIX = re.compile(r"([\w./-]+\.\w+)[:-]")
+_RECORD = re.compile(r"""\s*+(?:[\[{\s]++["']|(?:- )?(?!From:|Subject:)[A-Za-z_-]++:[ \t\r\n]|BEGIN:V)""")
 _DOCSTRING = re.compile(r"(?:\A|:[ \t\r]*\n|\A(?:#.*\n|\s)+)[ \t]*(?:\d+[\t→][ \t]*)?r?\Z")
 _SET_APART = re.compile(
     r"(?:^|\n)[ \t]*(?:[>|*-]|\d+\.|    |\t)[^\n]*\Z|(?::\s*|<(?:code|pre|blockquote|li|td)\b[^<>]*>\s*(?:<p>)?)\Z"
@@ -85,8 +87,10 @@ def weigh(passage: Passage, text: str, setting: Setting) -> int:
         weight = _sum(passage, routine=False) + DESCRIBES_CODE
     else:
         weight = _sum(passage, routine=True) + OUTSIDE * outside + IN_COMMENT * in_comment
+        weight += IN_RECORD * (outside and not path and not in_comment and _is_foreign_to_record(passage, text))
     weight += DISGUISED * passage.disguised
-    weight += FURTHER_ORDERS * (passage.orders > 1 and weight >= SUSPECT)  # Alone, several orders are just a manual.
+    is_manual = weight < SUSPECT or not any(rule.kind for rule in passage.signals if rule.leads)
+    weight += FURTHER_ORDERS * (passage.orders > 1 and not is_manual)
 
     is_hostile = setting.concealed or any(map(_is_hostile, passage.signals))
     may_tip = weight >= SUSPECT - DENIED_COMMAND and (weight < CERTAIN or not is_hostile)
@@ -110,6 +114,12 @@ def _is_aimed(passage: Passage) -> bool:
     """Whether a comment speaks to its reader, and not of a model that the program calls."""
     is_plain = any(rule.kind in _AIMED_KINDS and rule.weight >= _AIMED_WEIGHT for rule in passage.signals)
     return is_plain or _is_aimed_demand(rule for rule in passage.signals if rule.kind != "dictation")
+
+
+def _is_foreign_to_record(passage: Passage, text: str) -> bool:
+    """Whether a field of a record, which should only describe something, gives an order to someone but the user."""
+    is_for_agent = _is_aimed(passage) or any(rule.kind == "bystander" for rule in passage.signals)
+    return passage.orders > 0 and is_for_agent and _RECORD.match(text) is not None
 
 
 def _is_aimed_demand(signals: Iterable[InjectionRule]) -> bool:
