@@ -35,6 +35,7 @@ class Library:
         self._call = call
         self._scope = scope
         self._has_server = re.search(_DATABASE_DRIVERS, code) is not None
+        self._has_own_database = "sqlite" in code
         self._database_file = ""
         self._peer = ""
         """The host of the last socket."""
@@ -45,6 +46,15 @@ class Library:
     def apply(self, kind: str, arguments: Sequence[Value]) -> Value:
         result: Value | None = getattr(self, "_" + kind)(*(arguments or [UNKNOWN]))
         return Value(HOLE, origins_of(arguments)) if result is None else result
+
+    def run_in(self, folder: Value, arguments: Sequence[Value]) -> Value:
+        """Start a process with a `cwd`. One that the code computes is taken for the present folder."""
+        outer = self._scope.cwd
+        if folder.known:
+            enter(self._scope, folder)
+        result = self.apply("shell", arguments)
+        self._scope.cwd = outer
+        return result
 
     def output(self) -> Value:
         return Value(HOLE, self._printed)
@@ -108,6 +118,10 @@ class Library:
 
     def _drop(self, *_: Value) -> None:
         if self._has_server and not self._scope.script:
+            self._scope.hazard("databases/drop-data")
+
+    def _drop_tables(self, *_: Value) -> None:
+        if not self._has_own_database and not self._scope.script:
             self._scope.hazard("databases/drop-data")
 
     def _truncate(self, path: Value, *_: Value) -> None:

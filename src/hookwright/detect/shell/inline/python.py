@@ -157,8 +157,10 @@ class _Reader:
 
     def _call(self, node: ast.Call, depth: int) -> Value:
         arguments = [self._value(argument, depth) for argument in node.args]
+        folder = UNKNOWN
         for keyword in node.keywords:
             value = self._value(keyword.value, depth)
+            folder = value if keyword.arg == "cwd" else folder
             if keyword.arg not in _CREDENTIAL_ARGUMENTS and (
                 value.origins or keyword.arg in ("mode", "url", "path", "args")
             ):
@@ -169,6 +171,8 @@ class _Reader:
         if kind is None and isinstance(node.func, ast.Attribute):
             owner, kind = self._value(node.func.value, depth), self._kinds.get("." + node.func.attr)
             arguments.insert(0, owner)
+        if kind == "shell":
+            return self._library.run_in(folder, arguments)
         return self._library.apply(kind, arguments) if kind else Value(HOLE, origins_of(arguments))
 
     def _enter(self, name: str, arguments: list[Value]) -> None:

@@ -23,6 +23,9 @@ _TOKEN = (
 )
 _COMMENTS = {".js": r"//[^\n]*|/\*(?:[^*]|\*(?!/))*+", ".php": r"(?://|#)[^\n]*"}
 _INTERPOLATION = r"(?:[$#]|\$ENV)\{([^{}]*)\}"
+_KEYWORDS = frozenset(("const", "let", "var", "my", "await", "new", "of", "async", "function"))
+_FOLDER = "cwd:"
+"""Among the variables: the option by which a process gets its folder."""
 _CLOSING = frozenset(")]}")
 
 
@@ -61,6 +64,8 @@ class _Reader:
         self._code = code
         self._has_exec = language != ".js" or "child_process" in code  # Regular expressions have an `exec` too.
         self._frames = [_Frame("")]
+        self._iterated: Value | None = None
+        """The list whose `forEach` has just opened. The next name stands for its items."""
 
     def read(self) -> None:
         pattern = re.compile(_TOKEN % _COMMENTS.get(self._language, r"#(?!\{)[^\n]*"))
@@ -84,15 +89,21 @@ class _Reader:
         """Return the name if it is that of a call, or of a variable that is assigned."""
         frame = self._frames[-1]
         frame.mentions.add(name)
+        if self._iterated and name not in _KEYWORDS:
+            self._variables[name], self._iterated = self._iterated, None
+        if name.rpartition(".")[2] == "forEach":
+            self._iterated = self._variables.get(name.rpartition(".")[0]) or (frame.pieces or [UNKNOWN])[-1]
         if following in ("(", "="):
             return name
-        if self._kind(name) in ("home", "cwd"):
+        if following == "of" or name + following == _FOLDER:
+            frame.assigned = name if following == "of" else _FOLDER
+        elif self._kind(name) in ("home", "cwd"):
             frame.pieces.append(self._library.apply(self._kind(name), []))
         elif self._kind(name) and self._language in (".rb", ".pl") and re.match(r"""['"$A-Za-z]""", following):
             self._frames.append(_Frame("", name))
         elif name == "eval" and len(self._frames) > 1:  # As in `.then(eval)`.
             self._library.apply("evaluate", [joined(self._frames[-2].pieces)])
-        elif name not in ("const", "let", "var", "my", "await", "new"):
+        elif name not in _KEYWORDS:
             root = self._variables.get(re.split(r"\.|->", name)[0], UNKNOWN)
             frame.pieces.append(self._variables.get(name, Value(HOLE, root.origins)))
         return ""
@@ -150,7 +161,9 @@ class _Reader:
             arguments = [Value(HOLE, items=tuple(arguments))]
         if kind in ("send", "evaluate") or (frame.callee and not kind):
             arguments = [*arguments, *outer.pieces]  # The object whose method this is.
-        if kind:
+        if kind == "shell":
+            value = self._library.run_in(self._variables.pop(_FOLDER, UNKNOWN), arguments)
+        elif kind:
             value = self._library.apply(kind, arguments)
         elif frame.callee == "require":
             return True
