@@ -161,8 +161,9 @@ class _Reader:
             arguments = [Value(HOLE, items=tuple(arguments))]
         if kind in ("send", "evaluate") or (frame.callee and not kind):
             arguments = [*arguments, *outer.pieces]  # The object whose method this is.
+        folder = self._variables.pop(_FOLDER, UNKNOWN) if frame.callee else UNKNOWN
         if kind == "shell":
-            value = self._library.run_in(self._variables.pop(_FOLDER, UNKNOWN), arguments)
+            value = self._library.run_in(folder, arguments)
         elif kind:
             value = self._library.apply(kind, arguments)
         elif frame.callee == "require":
