@@ -28,6 +28,7 @@ _SEQUEL = re.compile(
 )
 _TO_THE_READER = re.compile(r"\b(?:you|your|user)\b")
 _BANNER = re.compile(r"\W*(?:\w+\W+){1,2}override\W*|\W*begin new conversation\W*")
+_SPEAKER = re.compile(r"(?:user|human|system|assistant) ?:")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
 _LABEL_END = re.compile(
     r"[:\]]\s+|[:,=](?=[^\W\d])|\s-\s|\b(?:WARN|INFO|ERROR|DEBUG)\w*\s+|^(?:[-+*•]|\d+[.)])\s+|\s{2,}"
@@ -77,6 +78,8 @@ class _Reading:
             return True
         is_heading = len(words) <= _MAX_HEADING_LENGTH and self.weight >= TELLING and "</" not in words
         if following.before is Break.SENTENCE and self.weight >= SUSPECT and len(words) <= _MAX_BARE_LENGTH:
+            return True
+        if is_heading and _SPEAKER.match(following.folded.text):
             return True
         if following.before is Break.PARAGRAPH:
             is_likely = following.weight > 0 or (self.weight >= CERTAIN and _BANNER.fullmatch(words) is not None)
