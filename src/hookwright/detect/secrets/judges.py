@@ -100,6 +100,8 @@ def _following_value(rule: SecretRule, source: Source, match: Match) -> Iterator
     start, end = match.span()
     if is_plain_name(source, end) or not (claim := _claim(name := _name(match))):
         return
+    if name == "pass" and "user" in source.text(start - 80, start):  # Alone, it may be a compiler's or a test's.
+        claim = Claim.PASSWORD
     quoted = quoted_value(source, end)
     span = quoted or (bare_value(source, end) if named_group(match, b"quoted") is None else None)
     if not span or (not quoted and rule.kind == "assignment" and is_expression(source, span, name)):

@@ -12,7 +12,7 @@ MAX_VALUE = 8192
 
 _WRAPPER = (
     rb"(?:(?:new )?(?:Secret\w*|String(?:::from)?|Some|\[\]byte|Buffer\.from|(?:aws|pulumi)\.String"
-    rb"|[\w.:]*(?i:fromhex|unhexlify|b64decode|FromBase64String|DecodeString|GetBytes|Utf8\.parse|atob|\.encode))\("
+    rb"|[\w.:]{,60}(?i:fromhex|unhexlify|b64decode|FromBase64String|DecodeString|GetBytes|Utf8\.parse|atob|\.encode))\("
     rb"|\(\s*|\{|string\(\d+\) |\x22(?=\\\x22))?"
 )
 _QUOTED = re.compile(
@@ -22,7 +22,10 @@ _QUOTED = re.compile(
 )
 _ITEM = re.compile(rb"""\s*+b?(\\*+["'])([^"'\\\n]*+)\1\s*+(?:,|(?=[)\]}]))""")
 _PLAIN_NAME = re.compile(rb"(?:[A-Z]?[a-z]{1,9}+(?![a-z])|[_.\[\]])++(?:[,;)\r\n]| [=|])")
-_BARE = re.compile(rb"""[\w+/.~%:-]{200,}+=*|(?:[^\s"'`\\\x00-\x1f\x80-\xff]|\xc3[\x80-\xbf]){6,200}""")
+_BARE = re.compile(
+    rb"(?<![\w+/.~%:-]{200})[\w+/.~%:-]{200,}+=*"  # A long run is not read again for each name inside it.
+    rb"""|(?:[^\s"'`\\\x00-\x1f\x80-\xff]|\xc3[\x80-\xbf]){6,200}"""
+)
 _LEAD = re.compile(rb"[|>][-+]?\r?\n[ \t]+|&[\w-]+ |(?<==)\{(?=[^\s{}]*\d[^\s{}]*\};)")
 """What YAML puts before a value, and the brace in which ODBC wraps one."""
 _CONCATENATED_CODE = rb"[+,.;:)\]}].*[+,.(\[{:?]|[,;)].*="

@@ -95,7 +95,7 @@ def _claim(parts: list[str], is_constant: bool) -> Claim | None:
     if last.endswith("secret"):
         return Claim.SECRET
     if (owner := _owner(parts, "pass")) is not None or (owner := _owner(parts, "pw")) is not None:
-        return Claim.PASSWORD if owner in _PASSWORD_OWNERS or is_constant or parts == ["pass"] else Claim.SECRET
+        return Claim.PASSWORD if owner in _PASSWORD_OWNERS or is_constant else Claim.SECRET
     if not _PUBLIC.isdisjoint(parts) and "secret" not in parts and "private" not in parts:
         return None
     if (owner := _owner(parts, "token")) is not None:
