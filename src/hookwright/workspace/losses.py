@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -33,7 +32,6 @@ class WorkspaceFacts:
         self.home, self.project = str(real(workspace.folders.home)), str(real(workspace.root))
         self.temp_folders = [str(spelled) for path in workspace.folders.temporary for spelled in (path, real(path))]
         self._statuses = unsaved.Statuses()
-        self._listed_branches: dict[Repository, set[str]] = {}
         self.looked_up: list[str] = []
         """What was asked of git and of the session, with the answers, in words."""
 
@@ -118,21 +116,18 @@ class WorkspaceFacts:
         holders: list[str] = []
         if repository:
             with suppress(GitError):
-                if name.lower() not in self._branches(repository) and re.fullmatch(r"\w[\w./-]*", branch):
-                    self.looked_up.append(f"There is no branch {branch}.")
-                    return True
                 listed = repository.run("for-each-ref", "--format=%(refname)", f"--contains={name}")
                 holders = [holder for holder in os.fsdecode(listed).split() if holder not in (name, "refs/stash")]
                 holders = holders or (["HEAD"] if _was_squashed(repository, name) else [])
         self.looked_up.append(f"All of {branch} is held by {counted(len(holders), 'other reference')}.")
         return bool(holders)
 
-    def _branches(self, repository: Repository) -> set[str]:
-        """In lower case, since some file systems ignore it. Raises `GitError`."""
-        if repository not in self._listed_branches:
-            listed = repository.run("for-each-ref", "--format=%(refname)", "refs/heads")
-            self._listed_branches[repository] = set(os.fsdecode(listed).lower().split())
-        return self._listed_branches[repository]
+    def has_branch(self, directory: str, branch: str) -> bool:
+        repository = self._repository(directory)
+        try:
+            return bool(repository and repository.run("for-each-ref", "--count=1", f"refs/heads/{branch}"))
+        except GitError:
+            return True
 
     def _repository(self, directory: str) -> Repository | None:
         return self._workspace.repository_of(Path(directory))

@@ -62,10 +62,9 @@ class Facts(Protocol):
     def default_branch(self, directory: str) -> str: ...
 
     def is_merged(self, directory: str, branch: str) -> bool:
-        """Say whether another branch, a remote or a tag holds a branch's commits, or HEAD all that they changed.
+        """Say whether another branch, a remote or a tag holds a branch's commits, or HEAD all that they changed."""
 
-        A branch that does not exist has none to lose.
-        """
+    def has_branch(self, directory: str, branch: str) -> bool: ...
 
 
 class NoFacts(NoFiles, frozen=True):
@@ -102,6 +101,9 @@ class NoFacts(NoFiles, frozen=True):
 
     def is_merged(self, directory: str, branch: str) -> bool:
         return False
+
+    def has_branch(self, directory: str, branch: str) -> bool:
+        return True
 
 
 class Objection(Struct, frozen=True):

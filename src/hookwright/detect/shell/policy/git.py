@@ -21,6 +21,8 @@ def discards(effect: Discards, facts: Facts, work: Work) -> Iterator[Objection]:
 def deletes_branch(effect: DeletesBranch, facts: Facts) -> Iterator[Objection]:
     if effect.replaces and effect.branch == facts.current_branch(effect.directory):
         return  # As with a reset, its reflog keeps the commits in sight.
+    if effect.replaces and not facts.has_branch(effect.directory, effect.branch):
+        return
     if not effect.directory or HOLE in effect.branch or not facts.is_merged(effect.directory, effect.branch):
         yield objection("git/delete-unmerged-branch", "Branch", [effect.branch])
 
