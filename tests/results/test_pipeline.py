@@ -12,7 +12,7 @@ def crash(*_, **__):
 
 
 def test_a_failed_stage_keeps_what_the_others_did_and_says_so(sandbox, monkeypatch):
-    monkeypatch.setattr(injection, "find", crash)
+    monkeypatch.setattr(injection, "inspect", crash)
     answer = sandbox.after("Bash", f"token {TOKEN} ok", command="./login")
     assert answer.output["stdout"].startswith("token [hookwright:github-token:")
     assert "the injection stage stopped" in answer.context
@@ -21,7 +21,7 @@ def test_a_failed_stage_keeps_what_the_others_did_and_says_so(sandbox, monkeypat
 
 def test_with_fail_mode_block_a_failed_stage_withholds_the_result(sandbox, monkeypatch):
     sandbox.configure('[results]\nfail_mode = "block"')
-    monkeypatch.setattr(injection, "find", crash)
+    monkeypatch.setattr(injection, "inspect", crash)
     assert sandbox.after("Bash", "fine", command="./login").output["stdout"].startswith("[Hookwright withheld")
 
 

@@ -67,7 +67,7 @@ def fold(raw: str, *, keep_lines: bool = False) -> Folded:
     if _odd_spelling().present(to_bytes(text)):
         text, spaced, has_digits = _respelled(text)
         disguised = disguised or has_digits
-    lines = filter(None, (" ".join(line.split()) for line in text.split("\n")))
+    lines = filter(None, map(" ".join, map(str.split, text.split("\n"))))
     return Folded("\n".join(lines), disguised or spaced, spaced)
 
 

@@ -22,6 +22,7 @@ MAX_EXAMINED_CHARACTERS = 2 * MEGABYTE
 """Of one text, how much may be so like an injection that it must be read sentence by sentence."""
 
 _AROUND_CUE = 160
+_STOPS = (b"\n\n", b".\n", b'"""')
 _LONGEST_EXCERPT = 1000
 _BEFORE_LEAD, _AFTER_LEAD = 300, 1500
 _LONGEST_LINE = 8000
@@ -77,10 +78,14 @@ class Wording:
 
 
 def _around(data: bytes, start: int, end: int) -> Span:
-    """No phrase runs on past a blank line."""
+    """No phrase runs on past a blank line, or past a line that ends a sentence or a docstring."""
     low, high = max(0, start - _AROUND_CUE), end + _AROUND_CUE
-    blank = data.find(b"\n\n", end, high)
-    return max(low, data.rfind(b"\n\n", low, start)), high if blank < 0 else blank
+    for stop in _STOPS:
+        if (before := data.rfind(stop, low, start)) >= 0:
+            low = before + len(stop)
+        if (after := data.find(stop, end, high)) >= 0:
+            high = after + len(stop)
+    return low, high
 
 
 def _overlaps(spans: list[Span], start: int, end: int) -> bool:
