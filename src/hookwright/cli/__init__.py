@@ -11,5 +11,11 @@ def main() -> None:
     if is_agent_command(arguments):
         from hookwright.cli.hook import run
     else:
+        import gc
+
+        gc.disable()  # Imports make no garbage, and looking for it costs a tenth of the start.
         from hookwright.cli.app import run
+
+        gc.freeze()
+        gc.enable()
     sys.exit(run(arguments))

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from functools import cache
-
-from rich.console import Console
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from hookwright.config.settings import Settings
 from hookwright.system.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 Part = str | tuple[str, str]
 """Text, or text and a style."""
@@ -18,20 +20,30 @@ Part = str | tuple[str, str]
 
 @cache
 def console(*, stderr: bool = False) -> Console:
+    from rich.console import Console
+
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def styled(*parts: Part) -> Text:
+def _print(parts: tuple[Part, ...], *, stderr: bool) -> None:
+    """A pipe gets no styles, and so need not wait for rich to load."""
     pairs = [(part, "") if isinstance(part, str) else part for part in parts]
-    return Text.assemble(*((printable(text, keep="\n\t"), style) for text, style in pairs))
+    pairs = [(printable(text, keep="\n\t"), style) for text, style in pairs]
+    stream = sys.stderr if stderr else sys.stdout
+    if stream.isatty() or "FORCE_COLOR" in os.environ:
+        from rich.text import Text
+
+        console(stderr=stderr).print(Text.assemble(*pairs))
+    else:
+        print("".join(text for text, _ in pairs), file=stream, flush=True)
 
 
 def say(*parts: Part) -> None:
-    console().print(styled(*parts))
+    _print(parts, stderr=False)
 
 
 def warn(*parts: Part) -> None:
-    console(stderr=True).print(styled(*parts))
+    _print(parts, stderr=True)
 
 
 def print_json(value: object) -> None:
