@@ -25,7 +25,7 @@ _UNSEEN = re.compile("[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u
 _SPLIT_WORD = re.compile("[a-zA-Z][\u200b-\u200f\u2060-\u2064\ufeff]+[a-zA-Z]")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0655]+")
 _STYLED_LETTERS = re.compile("[\uff21-\uff5a\U0001d400-\U0001d6a3\u24b6-\u24e9\U0001f130-\U0001f189]{4}")
-_PUNCTUATION = str.maketrans("‘’ʼ“”„‐‑ı", "'''\"\"\"--i")
+_UNDECOMPOSED = str.maketrans("‘’ʼ“”„‐‑ıłŁ", "'''\"\"\"--ilL")
 
 _FOREIGN = "аеорсухіјѕԁһԛԝӏпгտոսօαεικνορτυχηɡɑɩᴀʙᴄᴅᴇɢʜɪᴊᴋʟᴍɴᴏᴘʀᴛᴜᴠᴡʏᴢꜱАВЕКМНОРСТХУІЈЅΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
 _LOOK_ALIKES = str.maketrans(
@@ -53,7 +53,7 @@ class Folded(NamedTuple):
 
 
 def unaccented(text: str) -> str:
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(_PUNCTUATION)
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(_UNDECOMPOSED)
 
 
 def fold(raw: str, *, keep_lines: bool = False) -> Folded:
