@@ -1,7 +1,11 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.sandbox import Sandbox
+from tests.support.server import FASTEST, Server
+from tests.support.twins import Twins
 
 settings.register_profile(
     "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -12,3 +16,20 @@ settings.load_profile("quick")
 @pytest.fixture
 def sandbox(tmp_path):
     return Sandbox(tmp_path.resolve())
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    server = Server(Sandbox(tmp_path_factory.mktemp("server")), FASTEST).start()
+    pid = server.pid
+    yield server
+    last_pid = server.pid
+    server.close()
+    assert last_pid == pid
+
+
+@pytest.fixture
+def twins(request, tmp_path):
+    if sys.platform != "linux":  # Watching a server takes /proc.
+        return request.getfixturevalue("sandbox")
+    return Twins(tmp_path.resolve(), request.getfixturevalue("shared_server"))

@@ -7,5 +7,5 @@ from tests.support.cases import CASES, load, play
     "case",
     [pytest.param(case, id=case["id"]) for file in sorted(CASES.glob("*.jsonl")) for case in load(file.stem)],
 )
-def test_case(case, sandbox):
-    assert play(case, sandbox) == []
+def test_case(case, twins):
+    assert play(case, twins) == []

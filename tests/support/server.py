@@ -15,6 +15,7 @@ from hookwright.resident import control
 from hookwright.resident.launcher import compiled_relay, python_relay
 
 RELAYS = {"python": python_relay()} | ({"compiled": [compiled_relay()]} if compiled_relay() else {})
+FASTEST = list(RELAYS.values())[-1]
 
 
 def eventually(holds):

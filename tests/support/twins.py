@@ -1,0 +1,25 @@
+"""A sandbox that holds the server to the answers of the in-process path."""
+
+import shutil
+
+from tests.support.sandbox import Sandbox
+from tests.support.server import FASTEST, Server
+
+
+class Twins(Sandbox):
+    """Sends each payload both ways. Each way has a state folder of its own, and both have the same key."""
+
+    def __init__(self, root, server):
+        super().__init__(root)
+        self.server = Server(self, FASTEST)
+        shutil.rmtree(self.server.runtime)
+        self.server.env["XDG_RUNTIME_DIR"] = server.env["XDG_RUNTIME_DIR"]
+        self.server.env["XDG_STATE_HOME"] = str(self.home / ".local/twin")
+        for state in (self.state, self.home / ".local/twin/hookwright"):
+            state.mkdir(parents=True)
+            (state / "key-v1").write_bytes(bytes(32))
+
+    def respond(self, payload, host="claude"):
+        reply = super().respond(payload, host)
+        assert self.server.call(payload, "hook", "--host", host) == reply
+        return reply
