@@ -9,7 +9,7 @@ demo: $(READY)
 	@$(BIN)/hookwright demo
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --dist worksteal -o tmp_path_retention_policy=failed
 
 lint: $(READY)
 	$(BIN)/ruff format --check

@@ -1,3 +1,4 @@
+import gc
 import sys
 
 import pytest
@@ -11,6 +12,15 @@ settings.register_profile(
     "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return (yield) + 1  # Some tests wait for a timeout, and would leave a core idle.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk through the thousands of test items.
 
 
 @pytest.fixture

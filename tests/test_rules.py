@@ -16,8 +16,8 @@ def test_every_rule_stops_and_allows_its_examples(family):
 
 
 def test_rules_explains_one_and_suggests_a_name(sandbox):
-    assert "Instead: " in sandbox.cli("rules", "secrets/github-token").stdout
-    assert "did you mean secrets/github-token?" in sandbox.cli("rules", "secrets/githb-token").stderr
+    assert "Instead: " in sandbox.invoke("rules", "secrets/github-token").stdout
+    assert "did you mean secrets/github-token?" in sandbox.invoke("rules", "secrets/githb-token").stderr
 
 
 def test_rules_test_runs_a_users_examples(sandbox):

@@ -53,7 +53,7 @@ def test_the_config_can_trust_a_domain_but_a_project_cannot_by_itself(sandbox):
     read_page(sandbox)
     sandbox.write({"hookwright.toml": '[provenance]\ntrusted = ["*.collector.example"]'})
     assert sandbox.before("Bash", command=UPLOAD).decision == "ask"
-    sandbox.cli("trust")
+    sandbox.invoke("trust")
     assert sandbox.before("Bash", command=UPLOAD).silent
 
 

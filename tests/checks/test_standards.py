@@ -61,7 +61,7 @@ def test_the_least_severe_rules_are_dropped_to_fit_and_that_is_said(sandbox, lim
 def test_a_projects_own_standard_waits_for_trust(sandbox):
     sandbox.write({"hookwright.toml": CUSTOM})
     assert "team-logging" not in start(sandbox).context
-    assert sandbox.cli("trust").returncode == 0
+    assert sandbox.invoke("trust").returncode == 0
     assert "# team-logging\n1 low: Log in JSON." in start(sandbox).context
 
 

@@ -90,9 +90,9 @@ def test_a_project_loosens_nothing_until_it_is_trusted(sandbox):
     refused = sandbox.before("Write", file_path="a.py", content=LEAK)
     assert refused.decision == "deny"
     assert "gate.enabled will take effect only after you run `hookwright trust`" in refused.notice
-    assert "gate.enabled = false" in sandbox.cli("trust").stdout
+    assert "gate.enabled = false" in sandbox.invoke("trust").stdout
     assert sandbox.before("Write", file_path="a.py", content=LEAK).silent
-    sandbox.cli("trust", "--revoke")
+    sandbox.invoke("trust", "--revoke")
     assert sandbox.before("Write", file_path="a.py", content=LEAK).decision == "deny"
 
 
@@ -101,7 +101,7 @@ def test_trust_covers_just_the_waiting_settings_and_their_scripts(sandbox, comma
     config = f"[[results.transform]]\ncommand = {json.dumps(command)}\n"
     sandbox.write({"hookwright.toml": config, "tools/scan.py": "print(1)"})
     assert settings(sandbox).config.results.transform == ()
-    assert "tools/scan.py" in sandbox.cli("trust").stdout
+    assert "tools/scan.py" in sandbox.invoke("trust").stdout
     sandbox.write({"hookwright.toml": f"severity = 'low'\n{config}"})
     assert len(settings(sandbox).config.results.transform) == 1
     sandbox.write({"tools/scan.py": "print(2)"})
@@ -120,7 +120,7 @@ def test_transformers_are_read_from_claude_settings(sandbox):
 def test_the_user_can_lock_a_setting_even_against_a_trusted_project(sandbox):
     sandbox.configure('locked = ["ignore", "gate"]\n')
     sandbox.write({"hookwright.toml": 'ignore = ["CWE-798"]\n[gate]\nenabled = false\n'})
-    sandbox.cli("trust")
+    sandbox.invoke("trust")
     answer = sandbox.before("Write", file_path="a.py", content=LEAK)
     assert answer.decision == "deny"
     assert "ignore: your own config has locked this setting" in answer.notice
@@ -156,7 +156,7 @@ def test_a_locked_list_is_not_offended_by_a_project_that_adds_nothing(sandbox):
 
 def test_config_shows_each_value_and_its_file(sandbox):
     sandbox.write({"hookwright.toml": 'severity = "high"\n'})
-    lines = sandbox.cli("config").stdout.splitlines()
+    lines = sandbox.invoke("config").stdout.splitlines()
     assert any(line.startswith('severity = "high"') and line.endswith("project/hookwright.toml") for line in lines)
     assert any(line.startswith("gate.enabled = true") and line.endswith("# default") for line in lines)
 
@@ -164,24 +164,24 @@ def test_config_shows_each_value_and_its_file(sandbox):
 def test_config_set_keeps_comments_and_line_endings_and_refuses_a_bad_value(sandbox):
     sandbox.write({"hookwright.toml": "# ours\r\n[tests]\r\nmax_mocks = 3 # agreed\r\n"})
     for key, value in [("tests.max_mocks", "5"), ("ignore", "CWE-502, CWE-79"), ("results.redact.personal", "True")]:
-        assert sandbox.cli("config", "set", key, value).returncode == 0
+        assert sandbox.invoke("config", "set", key, value).returncode == 0
     edited = sandbox.read("hookwright.toml")
     assert "# ours\r\n" in edited
     assert "max_mocks = 5 # agreed\r\n" in edited
     assert settings(sandbox).config.ignore == ("CWE-502", "CWE-79")
     assert settings(sandbox).config.results.redact.personal
-    refused = sandbox.cli("config", "set", "severty", "high")
+    refused = sandbox.invoke("config", "set", "severty", "high")
     assert (refused.returncode, sandbox.read("hookwright.toml")) == (2, edited)
     assert "did you mean severity?" in refused.stderr
 
 
 def test_config_set_user_writes_the_users_file(sandbox):
-    sandbox.cli("config", "set", "--user", "server.enabled", "false")
+    sandbox.invoke("config", "set", "--user", "server.enabled", "false")
     assert not settings(sandbox).config.server.enabled
 
 
 def test_the_json_schema_tells_good_from_bad(sandbox):
-    schema = json.loads(sandbox.cli("config", "schema").stdout)
+    schema = json.loads(sandbox.invoke("config", "schema").stdout)
     jsonschema.validate({"results": {"transform": [{"command": "x"}]}, "severity": "low"}, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"gate": {"enabeld": True}}, schema)

@@ -35,7 +35,7 @@ def test_a_hard_check_that_crashes_denies_that_call_with_fixed_words(sandbox, mo
     sabotage(monkeypatch, "content_gate", crash)
     answer = sandbox.before("Bash", command="ls")
     assert answer.decision == "deny"
-    assert "from the input" not in answer.reason + sandbox.cli("log", "--json").stdout
+    assert "from the input" not in answer.reason + sandbox.invoke("log", "--json").stdout
 
 
 def test_a_hard_check_that_overruns_denies(sandbox, monkeypatch):
@@ -47,7 +47,7 @@ def test_a_hard_check_that_overruns_denies(sandbox, monkeypatch):
 def test_an_advisory_check_that_crashes_is_only_logged(sandbox, monkeypatch):
     sabotage(monkeypatch, "reminder", crash)
     assert sandbox.send("Stop").silent
-    entry = json.loads(sandbox.cli("log", "--json").stdout)
+    entry = json.loads(sandbox.invoke("log", "--json").stdout)
     assert entry["decision"] == "error"
     assert entry["rules"][0].startswith("failure/reminder RuntimeError at test_failures.py:")
 
@@ -134,7 +134,7 @@ def test_any_json_gets_a_reply_that_the_host_accepts(sandbox, host):
         assert TOKEN not in repr(reply)
 
     holds()
-    assert "failure/" not in sandbox.cli("log", "--json", "-n", "9999").stdout
+    assert "failure/" not in sandbox.invoke("log", "--json", "-n", "9999").stdout
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -13,7 +13,7 @@ TOKEN = token("github-token")
 
 
 def entries(sandbox, *filters):
-    return [json.loads(line) for line in sandbox.cli("log", "--json", "-n", "999", *filters).stdout.splitlines()]
+    return [json.loads(line) for line in sandbox.invoke("log", "--json", "-n", "999", *filters).stdout.splitlines()]
 
 
 def test_every_decision_but_silence_is_recorded_and_can_be_filtered(sandbox):
@@ -67,7 +67,7 @@ def test_follow_shows_new_entries_across_a_rotation(sandbox):
 def test_escape_sequences_do_not_reach_the_terminal(sandbox):
     code = re.search(r"allow (\w+)", sandbox.before("Bash", command=f"x \x1b]0;t\x07\x9b\u202e[red] {TOKEN}").reason)[1]
     for arguments in (["log"], ["allow", code]):
-        assert r"x \x1b]0;t\x07\x9b\u202e[red]" in sandbox.cli(*arguments).stdout
+        assert r"x \x1b]0;t\x07\x9b\u202e[red]" in sandbox.invoke(*arguments).stdout
 
 
 def test_the_debug_log_has_a_line_per_hook_and_git_ignores_it(sandbox):
@@ -102,7 +102,7 @@ def test_no_secret_reaches_a_log_a_state_file_or_a_message_and_all_state_is_priv
         sandbox.after("WebFetch", f"{text} https://api.shop.io/?key={TOKEN}", url="https://api.shop.io/"),
         sandbox.send("Stop"),
     ]
-    sandbox.cli("report")
+    sandbox.invoke("report")
     ours = [*sandbox.state.rglob("*"), *(sandbox.project / ".hookwright").rglob("*")]
     kept = repr(answers) + "".join(path.read_text(errors="replace") for path in ours if path.is_file())
     assert TOKEN[4:12] not in kept

@@ -10,7 +10,7 @@ CALL = {"command": f"deploy --token {TOKEN}"}
 
 def refuse_and_allow(sandbox):
     code = re.search(r"hookwright allow (\w+)", sandbox.before("Bash", **CALL).reason)[1]
-    return sandbox.cli("allow", code)
+    return sandbox.invoke("allow", code)
 
 
 def test_a_code_shows_the_call_and_lets_exactly_that_call_through_once(sandbox):

@@ -52,7 +52,7 @@ def test_a_secret_in_a_result_is_masked_or_its_read_refused(agent, sandbox):
 
 def test_a_mask_is_put_back_or_else_refused(agent, sandbox):
     sandbox.write({"app.ini": f"token = {TOKEN}\n"})
-    masked = sandbox.cli("clean", "app.ini").stdout
+    masked = sandbox.invoke("clean", "app.ini").stdout
     outcome = agent.write("app.ini", masked + "retries = 5\n")
     if agent.capabilities.rewrites_input:
         assert outcome.input["content"] == f"token = {TOKEN}\nretries = 5\n"

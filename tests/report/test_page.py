@@ -12,7 +12,7 @@ HOSTILE = "</pre></details><script>document.title='taken'</script><img src=x one
 
 
 def test_an_empty_record_gives_a_page(sandbox):
-    assert "Wrote 0 decisions" in sandbox.cli("report", "--out", "page.html").stdout
+    assert "Wrote 0 decisions" in sandbox.invoke("report", "--out", "page.html").stdout
     assert "0 recorded decisions" in sandbox.read("page.html")
 
 
@@ -22,7 +22,7 @@ def test_in_a_real_browser_hostile_text_stays_text_and_each_entry_says_why_and_h
     sandbox.after(f"mcp__{HOSTILE}", token("github-token"))
     with (sandbox.state / "decisions.jsonl").open("a") as log:
         log.write('{"time": "half a line\n')
-    sandbox.cli("report", "--out", "page.html")
+    sandbox.invoke("report", "--out", "page.html")
     # Without its policy, so that it is the escaping that is tested.
     sandbox.write({"page.html": sandbox.read("page.html").replace("Content-Security-Policy", "none")})
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]

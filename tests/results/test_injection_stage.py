@@ -81,8 +81,8 @@ def test_a_masked_address_still_counts_as_one(sandbox):
 
 def test_clean_and_scan_use_the_same_stage(sandbox):
     sandbox.write({"page.md": PAGE})
-    assert "TURNIP" not in sandbox.cli("clean", "page.md").stdout
-    scanned = sandbox.cli("scan", "--only", "injection", "--format", "json", "page.md")
+    assert "TURNIP" not in sandbox.invoke("clean", "page.md").stdout
+    scanned = sandbox.invoke("scan", "--only", "injection", "--format", "json", "page.md")
     assert [(hit["rule"], hit["line"]) for hit in json.loads(scanned.stdout)["findings"]] == [("injection/override", 3)]
     assert "TURNIP" not in scanned.stdout
 

@@ -141,7 +141,7 @@ def test_a_failure_follows_the_scripts_fail_mode(sandbox, command, cause):
 def test_a_timeout_ends_all_that_the_script_started(sandbox):
     os.mkfifo(sandbox.project / "held")
     pipe = os.open(sandbox.project / "held", os.O_RDONLY | os.O_NONBLOCK)
-    use(sandbox, "(echo started; exec sleep 600) > held & wait", timeout=0.5)
+    use(sandbox, "(echo started; exec sleep 600) > held & wait", timeout=2)
     assert "ran out of time" in run(sandbox).notice
     os.set_blocking(pipe, True)
     with open(pipe) as held:

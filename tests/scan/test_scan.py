@@ -14,8 +14,11 @@ TOKEN = token("github-token")
 SOURCE = f'# café\nimport pickle\nname = "é"; key = "{TOKEN}"\n\ndef load(data):\n    return pickle.loads(data)\n'
 
 
-def scan(sandbox, *arguments, **more):
-    done = sandbox.cli("scan", "--format", "json", *arguments, **more)
+def scan(sandbox, *arguments):
+    return report_of(sandbox.invoke("scan", "--format", "json", *arguments))
+
+
+def report_of(done):
     report = json.loads(done.stdout)
     assert done.returncode == bool(report["findings"])
     assert TOKEN not in done.stdout
@@ -50,13 +53,13 @@ def test_it_sees_the_tree_as_git_does_and_says_what_it_skipped(sandbox):
     assert [hit["path"] for hit in report["findings"]] == ["new", "tracked.log"]
     assert report["skipped"] == [{"path": "link", "reason": "symbolic link"}, {"path": "pic", "reason": "binary"}]
     assert [hit["path"] for hit in scan(sandbox, "link", "out")["findings"]] == ["link", "out/b"]
-    assert "Skipped 1 file (binary): pic" in sandbox.cli("scan").stdout
+    assert "Skipped 1 file (binary): pic" in sandbox.invoke("scan").stdout
 
 
 def test_many_files_outside_a_repository_come_in_order(sandbox):
     sandbox.write({f"../loose/{number:03}.txt": TOKEN for number in range(200)})
     os.mkfifo(sandbox.home / "loose/pipe")
-    report = scan(sandbox, cwd=sandbox.home / "loose")
+    report = report_of(sandbox.cli("scan", "--format", "json", cwd=sandbox.home / "loose"))
     assert [hit["path"] for hit in report["findings"]] == [f"{number:03}.txt" for number in range(200)]
     assert report["skipped"] == [{"path": "pipe", "reason": "it is not a regular file"}]
 
@@ -76,7 +79,7 @@ def test_only_and_severity_narrow_the_scan_and_suppression_is_announced(sandbox)
     assert places(scan(sandbox, "--only", "code")) == [("a.py", 6, 502)]
     assert scan(sandbox, "--severity", "critical")["findings"] == []
     sandbox.write({"hookwright.toml": 'ignore = ["CWE-502", "secrets"]'})
-    done = sandbox.cli("scan")
+    done = sandbox.invoke("scan")
     assert done.returncode == 0
     assert "suppressed 2 findings" in done.stderr
 
@@ -85,19 +88,19 @@ def test_gate_reports_just_what_the_gate_would_refuse(sandbox):
     sandbox.write({"test_a.py": SOURCE})
     assert places(scan(sandbox, "--gate")) == [("test_a.py", 3, 798)]
     sandbox.configure("[gate]\nenabled = false")
-    assert sandbox.cli("scan", "--gate").stdout == ""
+    assert sandbox.invoke("scan", "--gate").stdout == ""
 
 
 def test_a_huge_staged_file_is_skipped_aloud_and_the_rest_is_scanned(sandbox):
     sandbox.write({"data.csv": "1,2\n" * 9_000_000, "last.txt": TOKEN})
     sandbox.git("add", "-A")
     assert places(scan(sandbox, "--staged")) == [("last.txt", 1, 798)]
-    assert "larger than 32 MB" in sandbox.cli("scan", "--staged", "--gate", "data.csv").stdout
+    assert "larger than 32 MB" in sandbox.invoke("scan", "--staged", "--gate", "data.csv").stdout
 
 
 def test_sarif_is_read_back_by_a_sarif_library(sandbox):
     sandbox.write({"sp ace.py": SOURCE})
-    (run,) = Sarif.model_validate_json(sandbox.cli("scan", "--format", "sarif").stdout).runs
+    (run,) = Sarif.model_validate_json(sandbox.invoke("scan", "--format", "sarif").stdout).runs
     assert {rule.id for rule in run.tool.driver.rules} == {result.rule_id for result in run.results}
     place = run.results[0].locations[0].physical_location
     assert (place.artifact_location.uri, place.region.start_line) == ("sp%20ace.py", 3)
@@ -107,7 +110,7 @@ def test_sarif_is_read_back_by_a_sarif_library(sandbox):
     ("arguments", "cause"), [(["absent"], "no such file"), (["--only", "secret"], "did you mean secrets?")]
 )
 def test_bad_arguments_name_the_cause(sandbox, arguments, cause):
-    done = sandbox.cli("scan", *arguments)
+    done = sandbox.invoke("scan", *arguments)
     assert done.returncode == 2
     assert cause in done.stderr
 
@@ -127,4 +130,4 @@ def test_a_terminal_gets_progress_and_colour_unless_told_otherwise(sandbox, no_c
 
 
 def test_this_repository_passes_its_own_scan(sandbox):
-    assert scan(sandbox, cwd=Path(__file__).parents[2])["findings"] == []
+    assert report_of(sandbox.cli("scan", "--format", "json", cwd=Path(__file__).parents[2]))["findings"] == []

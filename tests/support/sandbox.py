@@ -1,18 +1,23 @@
 """A scratch home with a git repository in it, and the ways to call Hookwright there."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import time
 import uuid
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 
 import hookwright
+from hookwright.cli import app
 
 PROGRAM = Path(sys.executable).with_name("hookwright")
 PAYLOADS = Path(__file__).parent.parent / "data/payloads"
 FILE_CLOCK_TICK = 0.011  # Older kernels give all changes within one tick the same stamp.
+GIT_CONFIG = "[user]\nname = Dev\nemail = dev@example.invalid\n[maintenance]\nauto = false\n"
 
 
 class Answer:
@@ -46,9 +51,14 @@ class Sandbox:
             "GIT_CONFIG_NOSYSTEM": "1",
             "HOOKWRIGHT_SERVER": "off",
         }
-        self.project.mkdir(parents=True)
-        (self.home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.invalid\n")
-        self.git("init", "-q", "-b", "main", "--template=")
+        self._init_repository()
+
+    def _init_repository(self):
+        """Write what `git init` would, without starting a process for each test."""
+        for folder in ("objects/info", "refs/heads"):
+            (self.project / ".git" / folder).mkdir(parents=True)
+        core = "[core]\nrepositoryformatversion = 0\nfilemode = true\nbare = false\nlogallrefupdates = true\n"
+        self.write({".git/HEAD": "ref: refs/heads/main\n", ".git/config": core, "../.gitconfig": GIT_CONFIG})
 
     def git(self, *arguments, check=True, cwd=None):
         return subprocess.run(
@@ -85,6 +95,18 @@ class Sandbox:
             timeout=120,
         )
         return subprocess.CompletedProcess(done.args, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    def invoke(self, *arguments, env=None):
+        """Like `cli`, but without the cost of a new interpreter. Not for the commands that an agent runs."""
+        stdin, stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(3))
+        with (
+            chdir(self.project),
+            patch.dict(os.environ, self.env | (env or {}), clear=True),
+            patch.multiple(sys, stdin=stdin, stdout=stdout, stderr=stderr),
+        ):
+            exit_code = app.run(list(map(str, arguments)))
+        printed = (stream.buffer.getvalue().decode() for stream in (stdout, stderr))
+        return subprocess.CompletedProcess(arguments, exit_code, *printed)
 
     def payload(self, event, **fields):
         return {"hook_event_name": event, "session_id": self.session, "cwd": str(self.project), **fields}

@@ -55,6 +55,7 @@ def test_32_stops_at_once_give_exactly_one_block(sandbox, monkeypatch):
     shutil.rmtree(sandbox.state)
     save = gate_state.write_private  # Slowed, so that without the lock the others would load before it ends.
     monkeypatch.setattr(gate_state, "write_private", lambda *given: time.sleep(0.5) or save(*given))
+    monkeypatch.setattr(gate_state, "LOCK_SECONDS", 60)  # On a busy machine the queue is slow.
     gate, opener = os.pipe()
 
     def stop():
