@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+import msgspec
+from msgspec import DecodeError, Struct
 
 from hookwright.hosts.contract import Payload
 from hookwright.model.finding import UninspectableError
@@ -64,7 +66,9 @@ def _plain(value: object) -> object:
 def _decode(data: bytes) -> Any:
     if len(data) > MAX_PAYLOAD_BYTES:
         raise UninspectableError(f"it is larger than {MAX_PAYLOAD_BYTES // MEGABYTE} MB")
-    # PowerShell pipes text with a byte order mark. The standard parser, unlike faster ones, takes lone surrogates.
+    with suppress(DecodeError, UnicodeError):
+        return msgspec.json.decode(data)
+    # PowerShell pipes text with a byte order mark. The standard parser is slower, but takes lone surrogates.
     encoding = None if data.startswith(b'{"') else encoding_of(data)
     return json.loads(data.decode(encoding if encoding and encoding != "latin-1" else "utf-8", errors="replace"))
 

@@ -19,6 +19,7 @@ from hookwright.resident.worker import Worker
 
 _STANDING_WORKERS = 2
 _TICK_SECONDS = 0.5
+_CROWDED_MILLISECONDS = 20
 _SPARE_WORKER_SECONDS = 10
 _ORPHAN_CHECK_SECONDS = 1
 _BACKLOG = 256
@@ -71,14 +72,22 @@ class Supervisor:
             return False
 
     def _staff(self) -> None:
-        if self._workers and not self._board.any_idle:
+        if crowded := self._stays_crowded():
             self._last_crowded = time.monotonic()
         for slot in range(MAX_WORKERS):
-            if slot not in self._workers and (slot < _STANDING_WORKERS or not self._board.any_idle):
+            if slot not in self._workers and (slot < _STANDING_WORKERS or (crowded and not self._board.any_idle)):
                 self._board.idle(slot)
                 self._workers[slot] = self._fork(slot)
         if time.monotonic() - self._last_crowded > _SPARE_WORKER_SECONDS:
             self._dismiss([slot for slot in self._workers if slot >= _STANDING_WORKERS])
+
+    def _stays_crowded(self) -> bool:
+        """Quick calls that merely overlap are answered sooner than a spare worker would start."""
+        for _ in range(_CROWDED_MILLISECONDS):
+            if not self._workers or self._board.any_idle:
+                return False
+            time.sleep(0.001)
+        return True
 
     def _fork(self, slot: int) -> int:
         if pid := os.fork():
