@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import hookwright
 from bench.rig import BIN
@@ -67,6 +69,11 @@ def cases(rig):
         yield f"result: {name}", [rig.payload("Bash", fetch, text(n)) for n in SIZES]
 
 
+def peak_megabytes():
+    """`ru_maxrss` would count the parent's."""
+    return int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
 def cost(payloads, env):
     """Runs in a process of its own. Return the seconds for each payload, the peak in MB, and if a limit was met."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
@@ -77,13 +84,13 @@ def cost(payloads, env):
 
     seconds = [best_of(3, lambda payload=payload: answer(payload), time.process_time) for payload in payloads]
     unjudged = any(words in replies[-1] for words in ("could not be judged", "not inspected"))
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, unjudged
+    return seconds, peak_megabytes(), unjudged
 
 
 def measure(rig):
     rig.run(BIN / "hookwright", "config", "set", "results.redact.personal", "true", check=True)
     for name, payloads in cases(rig):
-        with ProcessPoolExecutor(1, get_context("fork")) as pool:
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             (small, large), peak, unjudged = pool.submit(cost, payloads, rig.env).result()
         shown = f"{len(payloads[1]) // 1000:,} KB in {large * 1000:.0f} ms, {large / small:.1f} times; {peak:.0f} MB"
         yield name, shown + (", past a limit" if unjudged else ""), f"at most {LINEAR}", large <= LINEAR * small

@@ -34,6 +34,6 @@ def measure(rig):
             once(command, payload, rig.env)
         return megabytes(rig)
 
-    early, late = after(CALLS // 10), after(CALLS - CALLS // 10)
-    shown = f"{early:.0f} MB after {CALLS // 10:,} calls, {late:.0f} MB after {CALLS:,}"
-    yield "server memory (PSS)", shown, "under 150, flat", late < 150 and late <= FLAT * early
+    sizes = [after(CALLS // 4) for _ in range(4)]
+    shown = f"{', '.join(f'{size:.0f}' for size in sizes)} MB after each {CALLS // 4:,} calls"
+    yield "server memory (PSS)", shown, "under 150, flat", max(sizes) < min(150, FLAT * sizes[0])

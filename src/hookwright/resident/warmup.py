@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
 from hookwright.hosts import HOSTS, host_named
@@ -23,7 +22,6 @@ _ROUNDS = 10  # Python specialises a function after a few calls.
 def warm_up(private_folder: str) -> None:
     for name in HOSTS:
         host_named(name)
-    import_module("filelock")  # Each worker would load its own copy when a journal first fills up.
     with tempfile.TemporaryDirectory(dir=private_folder) as home:
         bash = {"tool_name": "Bash", "tool_input": {"command": _COMMAND}}
         calls = [("SessionStart", {}), ("PreToolUse", bash), ("PostToolUse", {**bash, "tool_response": _OUTPUT})]

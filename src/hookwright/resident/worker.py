@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import resource
 import signal
@@ -30,6 +31,8 @@ _GRACE_SECONDS = 0.4
 """After its deadline, a worker gets this long to give the failure table's answer itself."""
 _CLIENT_GRACE_SECONDS = 1.5
 _MAX_GROWTH_BYTES = 40 * MEGABYTE
+_CALLS_BETWEEN_COLLECTIONS = 200
+"""The collector counts objects, and does not see how large the syntax trees behind a few of them are."""
 _LOST = Fault("the process that worked on it crashed or ran out of time", "worker lost")
 
 
@@ -37,6 +40,7 @@ class Worker:
     def __init__(self, slot: int, board: Scoreboard, freshness: Freshness, wake_supervisor: int) -> None:
         self._slot, self._board, self._freshness, self._wake_supervisor = slot, board, freshness, wake_supervisor
         self._leaving = self._answering = False
+        self._calls = 0
 
     def serve(self, listener: socket.socket) -> None:
         signal.signal(signal.SIGTERM, self._leave)
@@ -62,6 +66,9 @@ class Worker:
         self._board.note_call()
         self._board.idle(self._slot)
         self._answering = False
+        self._calls += 1
+        if self._calls % _CALLS_BETWEEN_COLLECTIONS == 0:
+            gc.collect()
 
     def _answer(self, call: Call, connection: socket.socket) -> None:
         """Whenever no reply is sent, the client answers in-process."""
