@@ -33,8 +33,8 @@ order = ["claude", "manual"]
 
 
 @pytest.fixture
-def run(sandbox, monkeypatch, capsys):
-    return in_process(sandbox, monkeypatch, capsys)
+def run(sandbox):
+    return in_process(sandbox)
 
 
 def test_an_existing_config_works_as_it_is(sandbox):

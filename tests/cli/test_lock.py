@@ -9,10 +9,10 @@ from tests.support.workflow import FOREIGN, GUARD, PAST, in_process, own_lock
 
 
 @pytest.fixture
-def run(sandbox, monkeypatch, capsys):
+def run(sandbox):
     sandbox.configure(GUARD)
     sandbox.write({"src/app.py": ""})
-    return in_process(sandbox, monkeypatch, capsys)
+    return in_process(sandbox)
 
 
 @pytest.fixture

@@ -96,11 +96,11 @@ class Sandbox:
         )
         return subprocess.CompletedProcess(done.args, done.returncode, done.stdout.decode(), done.stderr.decode())
 
-    def invoke(self, *arguments, env=None):
+    def invoke(self, *arguments, cwd=None, env=None):
         """Like `cli`, but without the cost of a new interpreter. Not for the commands that an agent runs."""
         stdin, stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(3))
         with (
-            chdir(self.project),
+            chdir(cwd or self.project),
             patch.dict(os.environ, self.env | (env or {}), clear=True),
             patch.multiple(sys, stdin=stdin, stdout=stdout, stderr=stderr),
         ):

@@ -2,7 +2,6 @@
 
 import json
 
-from hookwright.cli import app
 from tests.support.sandbox import Answer
 
 IDENTITY = '[identity]\nowner = "me"\nscope = "api"\nhost = "desk"\ntarget = "main"\n'
@@ -37,12 +36,11 @@ def add_worktree(sandbox, folder):
     return folder
 
 
-def in_process(sandbox, monkeypatch, capsys):
-    """Return a way to run commands that spares the start of a process. It gives the exit code, stdout and stderr."""
-    monkeypatch.setattr("os.environ", sandbox.env)
+def in_process(sandbox):
+    """Return a way to run commands that gives the exit code, stdout and stderr."""
 
     def run(*arguments, cwd=None):
-        monkeypatch.chdir(cwd or sandbox.project)
-        return app.run(list(map(str, arguments))), *capsys.readouterr()
+        done = sandbox.invoke(*arguments, cwd=cwd)
+        return done.returncode, done.stdout, done.stderr
 
     return run

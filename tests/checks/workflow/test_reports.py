@@ -10,9 +10,9 @@ ALL = IDENTITY + mode("closing_gate", "drift_warning", "scope_guard", "test_evid
 
 
 @pytest.fixture
-def report(sandbox, monkeypatch, capsys):
+def report(sandbox):
     sandbox.configure(ALL)
-    run = in_process(sandbox, monkeypatch, capsys)
+    run = in_process(sandbox)
 
     def one(name, cwd=None):
         code, printed, _ = run("check", "--json", "--session-id", sandbox.session, cwd=cwd)
