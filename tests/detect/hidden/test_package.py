@@ -71,7 +71,12 @@ def test_strict_namespaces_and_utf16_read_alike():
 
 @pytest.mark.parametrize(
     ("name", "head", "expected"),
-    [("A.DOCX", b"", True), ("download", WORD[:64], True), ("a", b"%PDF-1.7", True), ("a.zip", b"PK\3\4", False)],
+    [
+        ("A.DOCX", b"", True),
+        pytest.param("download", WORD[:64], True, id="download"),
+        ("a", b"%PDF-1.7", True),
+        ("a.zip", b"PK\3\4", False),
+    ],
 )
 def test_a_document_is_known_by_name_or_content(name, head, expected):
     assert is_document(name, head) == expected
