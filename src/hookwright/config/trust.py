@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from hookwright.system.files import read_bytes, write_private
+from hookwright.system.files import name_for, read_bytes, write_private
 from hookwright.system.folders import Folders
 from hookwright.system.paths import absolute
 
@@ -68,7 +68,7 @@ def _digest(requests: Sequence[Request], project: Path, folders: Folders) -> str
 
 def _record_file(project: Path, folders: Folders) -> Path:
     # Beside the user's config, not under the state folder: `--state-dir` can come from a project's own hook command.
-    return folders.config / "trust" / f"{sha256(os.fsencode(os.path.realpath(project))).hexdigest()[:32]}.json"
+    return folders.config / "trust" / f"{name_for(os.path.realpath(project))}.json"
 
 
 def is_trusted(requests: Sequence[Request], project: Path, folders: Folders) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from hookwright.system.files import read_bytes, write_private
+from hookwright.system.files import name_for, read_bytes, write_private
 
 Displaced = tuple[tuple[str, dict[str, Any]], ...]
 """The events and entries that `--replace` took out."""
@@ -64,7 +64,7 @@ class Receipts:
         self._folder = state / "receipts"
 
     def _file(self, path: Path) -> Path:
-        return self._folder / f"{sha256(os.fsencode(path)).hexdigest()[:32]}.json"
+        return self._folder / f"{name_for(path)}.json"
 
     def get(self, path: Path) -> Receipt | None:
         return _read(self._file(path))

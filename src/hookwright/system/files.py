@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from hookwright.model.finding import UninspectableError
@@ -54,6 +55,11 @@ def read_part(path: Path, start: int, size: int) -> str:
         file.seek(start, os.SEEK_END if start < 0 else os.SEEK_SET)
         return decode(file.read(size)) or ""
     return ""
+
+
+def name_for(path: str | Path, length: int = 32) -> str:
+    """Name the file of ours that holds something about a path. Stored files are found by it, so it must not change."""
+    return sha256(os.fsencode(path)).hexdigest()[:length]
 
 
 def make_private_folder(folder: Path) -> None:

@@ -8,14 +8,13 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
 from hookwright.model.limits import MEGABYTE
-from hookwright.system.files import append_capped, read_bytes, write_private
+from hookwright.system.files import append_capped, name_for, read_bytes, write_private
 from hookwright.system.text import printable, to_bytes
 
 MAX_DECISION_LOG_BYTES = 5 * MEGABYTE
@@ -86,7 +85,7 @@ def log_debug(project: Path, event: str, check: str, outcome: str, details: str)
 
 
 def _heartbeat(state: Path, host: str, project: Path) -> str:
-    return f"{state}/last-calls/{host}-{sha256(os.fsencode(project)).hexdigest()[:16]}"
+    return f"{state}/last-calls/{host}-{name_for(project, 16)}"
 
 
 def note_call(state: Path, host: str, project: Path) -> None:
