@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import calls, checkpoints, growth, history, memory, session, stress, throughput
+from bench import calls, checkpoints, dense, growth, history, memory, session, stress, throughput
 from bench.harness import BIN, Harness, install_peers
 from hookwright.resident.launcher import hook_program
 
@@ -15,6 +15,7 @@ PARTS = {
     "pipeline": throughput.pipeline,
     "scan": throughput.scan,
     "growth": growth.measure,
+    "dense": dense.measure,
     "stress": stress.measure,
     "checkpoints": checkpoints.measure,
     "history": history.measure,

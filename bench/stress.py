@@ -1,19 +1,14 @@
-"""A result that is dense with credentials, and calls late in a long session. In CPU time, git's included."""
+"""Calls late in a long session. In CPU time, git's included."""
 
 import json
 import resource
 import statistics
 
 import hookwright
-from bench.growth import numbered
-from hookwright.detect.secrets import expand
 from hookwright.system.folders import folders_of
 from hookwright.workspace.authorship import CommandEnded, CommandStarted, WriteDone, WritePlanned
 from hookwright.workspace.session import Session
 
-CSV_BYTES = 4_000_000
-CSV_SECONDS = 2
-CSV_ROW = "#,user#@example.net,Customer number #,2024-05-17T09:30:00Z,active,AKIA{{base32:16}}\n"
 CALLS = 10_000
 FILES = 200
 SLOWDOWN = 2
@@ -21,25 +16,6 @@ ROUNDS = 9
 
 
 def measure(harness):
-    yield dense_result(harness)
-    yield from long_session(harness)
-
-
-def dense_result(harness):
-    def cat(rows):
-        table = "id,email,name,created,state,access_key\n" + rows
-        return json.loads(harness.payload("Bash", {"command": "cat users.csv"}, table))
-
-    rows = expand(numbered(CSV_ROW, CSV_BYTES // len(CSV_ROW)))[:CSV_BYTES].rpartition("\n")[0]
-    cost(harness, cat(expand(numbered(CSV_ROW, 10))))  # Loads the rules.
-    seconds, reply = cost(harness, cat(rows))
-    count = len(rows.splitlines())
-    is_whole = f"masked {count:,} credentials" in reply
-    shown = f"{seconds:.1f} s" + ("" if is_whole else ", not all masked")
-    return f"a 4 MB CSV with {count:,} credentials", shown, f"{CSV_SECONDS} s", is_whole and seconds <= CSV_SECONDS
-
-
-def long_session(harness):
     """Two sessions take turns on the same files, so that only the length of their journals differs."""
     sessions = ("short", "long")
     build = json.loads(harness.payload("Bash", {"command": "make"}))
