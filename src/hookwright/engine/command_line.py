@@ -18,7 +18,13 @@ _OPTIONS = (*GLOBAL_OPTIONS, "--host", "--event", "--provider", "--format")
 
 
 def answer_command(
-    arguments: list[str], payload: bytes, env: Mapping[str, str], cwd: Path, runner: CheckRunner | None = None
+    arguments: list[str],
+    payload: bytes,
+    env: Mapping[str, str],
+    cwd: Path,
+    runner: CheckRunner | None = None,
+    *,
+    seconds_late: float = 0,
 ) -> Reply:
     options, (command, *rest) = take_options(arguments, _OPTIONS)
     host = options.get("--host") or options.get("--provider") or DEFAULT_HOST
@@ -34,5 +40,8 @@ def answer_command(
     if options.get("--format") == "plain" and not get_host(host).CAPABILITIES.plain_replies:
         host = MANUAL_HOST
     overrides = Overrides.from_options(options, cwd)
-    reply = answer(Request(payload=payload, host=host, event=event, env=env, cwd=cwd, overrides=overrides), runner)
+    request = Request(
+        payload=payload, host=host, event=event, env=env, cwd=cwd, overrides=overrides, seconds_late=seconds_late
+    )
+    reply = answer(request, runner)
     return replace(reply, stderr=reply.stderr + "".join(warnings)) if warnings else reply

@@ -37,7 +37,7 @@ CheckRunner = Callable[[CheckContext], Verdict]
 
 def answer(request: Request, runner: CheckRunner | None = None) -> Reply:
     """Never raises, whatever the payload. `runner` replaces `run_checks`."""
-    started = time.monotonic()
+    started = time.monotonic() - request.seconds_late
     payload = attempt(partial(read_payload, request.payload))
     if isinstance(payload, Fault):
         return _answer_unreadable(request, payload, started)

@@ -42,6 +42,8 @@ class Request(Struct, frozen=True, kw_only=True):
     env: Mapping[str, str]
     cwd: Path
     overrides: Overrides = Overrides()
+    seconds_late: float = 0
+    """Comes off the deadline: the host's timeout has been running while the call waited."""
 
 
 def read_payload(payload: bytes | Payload) -> Payload:
