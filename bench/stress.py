@@ -6,7 +6,8 @@ import statistics
 
 import hookwright
 from hookwright.system.folders import folders_of
-from hookwright.workspace.authorship import CommandEnded, CommandStarted, WriteDone, WritePlanned
+from hookwright.workspace.authorship import WriteDone, WritePlanned
+from hookwright.workspace.command_times import CommandEnded, CommandStarted
 from hookwright.workspace.session import Session
 
 CALLS = 10_000

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from hookwright.system.folders import folders_of
-from hookwright.workspace.authorship import Author, Authorship, CommandEnded, CommandStarted, _CommandTimes
+from hookwright.workspace.authorship import Author, Authorship
+from hookwright.workspace.command_times import CommandEnded, CommandStarted, CommandTimes
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
 
@@ -109,8 +110,8 @@ def test_overlapping_retried_and_unfinished_commands_cover_only_the_times_they_r
     for end in ended:
         if starts := [start.at for start in started if start.call == end.call and start.at <= end.at]:
             running.update(range(max(*starts, end.not_before), end.at + 1))
-    times = _CommandTimes(started, ended)
-    assert {time for time in range(-1, 61) if time in times} == running
+    times = CommandTimes(started, ended)
+    assert {time for time in rng.sample(range(-1, 61), 62) if time in times} == running
 
 
 def test_half_a_line_in_a_journal_costs_no_other_fact(sandbox):
@@ -118,3 +119,11 @@ def test_half_a_line_in_a_journal_costs_no_other_fact(sandbox):
     (journal,) = sandbox.state.rglob("CommandEnded.jsonl")
     journal.write_bytes(b'{"call": "cut sh\n' + journal.read_bytes())
     assert author(sandbox, "made.txt") is Author.AGENT
+
+
+def test_the_answer_is_the_same_however_many_files_were_asked_about_before(sandbox):
+    names = [f"file{number}.txt" for number in range(12)]
+    for name in names:
+        sandbox.agent_writes(name, name)
+    sandbox.write(dict.fromkeys(names[::5], "mine\n"))
+    assert {path.name for path in authorship(sandbox).agents_changes()} == set(names) - set(names[::5])

@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 import pytest
 
@@ -56,3 +57,36 @@ def test_a_repositorys_own_git_is_never_the_one_that_runs(sandbox):
     (sandbox.project / "bin/git").chmod(0o755)
     sandbox.env["PATH"] = f"bin:{sandbox.env['PATH']}"
     assert repository(sandbox).run("rev-parse", "--is-bare-repository") == b"false\n"
+
+
+@pytest.mark.parametrize("place", ["include", "config.worktree", "outer repository"])
+def test_a_filter_is_not_run_wherever_it_is_defined(sandbox, place):
+    sandbox.commit({"sub/a.txt": "a\n", ".gitattributes": "* filter=x\n"})
+    mark, root = sandbox.home / "mark", sandbox.project
+    definition = f'[filter "x"]\nclean = "touch {mark}; cat"\n'
+    if place == "include":
+        sandbox.write({".git/more": definition})
+        sandbox.git("config", "include.path", "more")
+    elif place == "config.worktree":
+        sandbox.write({".git/config.worktree": definition})
+        sandbox.git("config", "extensions.worktreeConfig", "true")
+    else:
+        sandbox.write({".git/config": (root / ".git/config").read_text() + definition, "sub/.git/config": "[core]\n"})
+        root /= "sub"
+    sandbox.write({"sub/a.txt": "b\n"})
+    os.utime(sandbox.project / "sub/a.txt", (1, 1))
+    with suppress(GitError):
+        Repository(root, sandbox.env).run("status")
+    assert not mark.exists()
+    sandbox.git("status", cwd=root)
+    assert mark.exists()
+
+
+def test_uncommitted_paths_name_ignored_files_and_folders_only_on_request(sandbox):
+    sandbox.commit({".gitignore": "*.log\nvendor\n", "a.txt": "a\n"})
+    sandbox.write({"a.txt": "b\n", "new/b.txt": "", "logs/c.log": "", "vendor/d.txt": ""})
+    changed, ignored = (
+        [str(sandbox.project / name) for name in names.split()] for names in ("a.txt new/b.txt", "logs/c.log vendor")
+    )
+    assert repository(sandbox).uncommitted_paths(ignored=False) == changed
+    assert repository(sandbox).uncommitted_paths(ignored=True) == changed + ignored

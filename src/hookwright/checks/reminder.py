@@ -5,7 +5,6 @@ from __future__ import annotations
 from hookwright.checks.context import CheckContext
 from hookwright.model.verdict import NO_VERDICT, Fact, Verdict
 from hookwright.system.text import pluralize
-from hookwright.workspace.authorship import version_fingerprint
 
 MAX_FILES_READ = 500
 
@@ -22,7 +21,7 @@ def check(ctx: CheckContext) -> Verdict:
     if not paths:
         return NO_VERDICT
     known = {state for fact in ctx.session.recall(Reminded) for state in fact.files}
-    states = {version_fingerprint(ctx.workspace, path, by_content=len(paths) <= MAX_FILES_READ) for path in paths}
+    states = {ctx.authorship.version_of(path, by_content=len(paths) <= MAX_FILES_READ) for path in paths}
     if states <= known:
         return NO_VERDICT
     notice = (

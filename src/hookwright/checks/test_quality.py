@@ -40,7 +40,7 @@ def _unchecked_changes(ctx: CheckContext) -> list[FileChange]:
     writes = [write for write in event.actions(Write) if write.edits and _is_relevant(name_of(write.path))]
     if not writes or event.call is None or (event.result and event.result.failed):
         return []
-    if any(planned.call == event.call.id for planned in ctx.session.recall(WritePlanned)):
+    if any(planned.call == event.call.id for planned in ctx.session.recall(WritePlanned, about=event.call.id)):
         return []
     return [finished_change(write, ctx.workspace) for write in writes]
 

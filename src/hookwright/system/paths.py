@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from hookwright.system import windows_paths
@@ -45,6 +46,33 @@ def real(path: Path) -> Path:
 def real_entry(path: Path) -> Path:
     """Resolve links in the parent only: deleting or moving a link does not touch what it points to."""
     return real(path.parent) / path.name
+
+
+class RealEntries:
+    """`real_entry` for many paths of a tree that stands still meanwhile: each folder is looked at once."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, str] = {}
+        """What each resolves to, with a final separator."""
+
+    def __call__(self, path: str | Path) -> str:
+        """The path must be absolute."""
+        folder, _, name = os.fspath(path).rpartition(os.sep)
+        if IS_WINDOWS or not (folder and name):
+            return str(real_entry(Path(path)))
+        if folder not in self._folders:
+            self._resolve(folder)
+        return self._folders[folder] + name
+
+    def _resolve(self, deepest: str) -> None:
+        unknown = list(takewhile(lambda folder: folder not in self._folders, folders_above(deepest)))
+        for folder in reversed(unknown):
+            parent, _, name = folder.rpartition(os.sep)
+            is_plain = parent in self._folders and name not in ("", ".", "..")
+            if is_plain and not os.path.islink(resolved := self._folders[parent] + name):
+                self._folders[folder] = resolved + os.sep
+            else:
+                self._folders[folder] = os.path.join(real(Path(folder)), "")
 
 
 def is_inside(path: str | Path, folder: str | Path) -> bool:

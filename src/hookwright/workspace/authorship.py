@@ -7,10 +7,8 @@ one of its commands ran. Everything else is the user's.
 from __future__ import annotations
 
 import os
-from bisect import bisect_right
 from enum import Enum
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,14 +17,17 @@ from hookwright.detect.paths import has_name
 from hookwright.model.limits import MAX_FILE_BYTES, MEGABYTE
 from hookwright.model.verdict import Fact
 from hookwright.system.files import read_bytes, read_text, text_of
-from hookwright.system.paths import is_inside, real_entry, self_and_parents
+from hookwright.system.paths import RealEntries, is_inside, real_entry, self_and_parents
 from hookwright.system.posix import changed_at, file_clock
+from hookwright.workspace.command_times import CommandEnded, CommandStarted, CommandTimes
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
 
 UNKNOWN = "?"
 _MAX_USERS_FILES = 20_000
 _MAX_VERSION_BYTES = 256 * 1024
+_MAX_JOURNAL_SEARCHES = 8
+"""For more files than this, it is cheaper to decode all writes."""
 
 
 class Author(Enum):
@@ -45,22 +46,6 @@ class UsersFiles(Fact, frozen=True):
     inodes: tuple[int, ...]
     complete: bool = True
     at: int = 0
-
-
-class CommandStarted(Fact, frozen=True):
-    stored_as = "CommandStarted"
-
-    call: str
-    at: int
-
-
-class CommandEnded(Fact, frozen=True):
-    stored_as = "CommandEnded"
-
-    call: str
-    at: int
-    not_before: int = 0
-    """The command cannot have started earlier: until then, the host was waiting for the user's permission."""
 
 
 class WritePlanned(Fact, frozen=True):
@@ -86,21 +71,16 @@ class WriteDone(Fact, frozen=True):
 
 
 def path_fingerprint(workspace: Workspace, path: Path) -> str:
-    return workspace.fingerprint(os.fsencode(real_entry(path)), 12)
+    return _real_path_fingerprint(workspace, real_entry(path))
+
+
+def _real_path_fingerprint(workspace: Workspace, path: str | Path) -> str:
+    return workspace.fingerprint(os.fsencode(path), 12)
 
 
 def content_fingerprint(workspace: Workspace, text: str | None) -> str:
     """Hosts and git change line endings, and add a last one."""
     return "" if text is None else workspace.fingerprint(text.replace("\r\n", "\n").rstrip("\n"))
-
-
-def version_fingerprint(workspace: Workspace, path: Path, *, by_content: bool) -> str:
-    """Identify a file's current version: by content if that is wanted and small, else by size and mtime."""
-    content = read_bytes(path, _MAX_VERSION_BYTES) if by_content else None
-    if content is None:
-        status = status_of(path)
-        content = f"{status.st_size} {status.st_mtime_ns}".encode() if status else b"deleted"
-    return workspace.fingerprint(path_fingerprint(workspace, path).encode() + content, 12)
 
 
 def plan_write(workspace: Workspace, call: str, path: Path, after: str) -> WritePlanned:
@@ -115,9 +95,9 @@ def finish_write(workspace: Workspace, call: str, path: Path) -> WriteDone:
     return WriteDone(call, path_fingerprint(workspace, path), content_fingerprint(workspace, read_text(path)))
 
 
-def status_of(path: Path) -> os.stat_result | None:
+def status_of(path: str | Path) -> os.stat_result | None:
     try:
-        return path.lstat()
+        return os.lstat(path)
     except (OSError, ValueError):
         return None
 
@@ -125,61 +105,80 @@ def status_of(path: Path) -> os.stat_result | None:
 class Authorship:
     def __init__(self, workspace: Workspace, session: Session) -> None:
         self._workspace, self._session = workspace, session
+        self._real_entry = RealEntries()
+        self._searched_writes: dict[str, list[WritePlanned]] = {}
 
     def of(self, path: Path) -> Author:
         """Return the author of a file's uncommitted content, or of its deletion."""
-        if self.is_untouched(path):
-            return Author.USER
-        name, status = path_fingerprint(self._workspace, path), status_of(path)
+        name, status = self._name(path), status_of(path)
         if first := self._first_write(path, name, status):
             return Author.BOTH if self._wrote_over_the_user(path, name, first) else Author.AGENT
+        if self._no_command_touched(path, name, status):
+            return Author.USER
         if status and self._only_moved(status):
             return Author.AGENT
-        is_shared = name in self._users.paths or self._held_users_work(path, name, self._writes.get(name, []))
+        is_shared = name in self._users.paths or self._held_users_work(path, name, self._writes_to(name))
         return Author.BOTH if is_shared else Author.AGENT
 
-    def is_untouched(self, path: Path) -> bool:
+    def is_untouched(self, path: str | Path) -> bool:
         """Return whether the agent had no part in a file's content or deletion. Cheaper than `of`, which asks git."""
-        name, status = path_fingerprint(self._workspace, path), status_of(path)
-        if self._first_write(path, name, status):
-            return False
+        return self._is_untouched(path, self._name(path), status_of(path))
+
+    def _is_untouched(self, path: str | Path, name: str, status: os.stat_result | None) -> bool:
+        return not self._first_write(path, name, status) and self._no_command_touched(path, name, status)
+
+    def _no_command_touched(self, path: str | Path, name: str, status: os.stat_result | None) -> bool:
         if not self._changed_by_command(path, status):
             return True
         if status and self._only_moved(status):
             was_there = name in self._users.paths or status.st_ino in self._users.inodes
             in_mid_run = status.st_mtime_ns > self._users.since and not self._holds_a_write(path)
-            return was_there or in_mid_run or not self._baseline_sees(path)
+            return was_there or in_mid_run or not self._baseline_sees(Path(path))
         return status is None and name in self._users.paths
 
-    def _first_write(self, path: Path, name: str, status: os.stat_result | None) -> WritePlanned | None:
+    def _first_write(self, path: str | Path, name: str, status: os.stat_result | None) -> WritePlanned | None:
         """Return the first of the agent's writes that led to a file's present content, if they did."""
-        writes = self._writes.get(name, [])
-        content = content_fingerprint(self._workspace, read_text(path)) if writes else None
+        if not (writes := self._writes_to(name)):
+            return None
+        content = content_fingerprint(self._workspace, read_text(path))
         return self._first_of_chain(writes, content) if content or status is None else None
 
     def changed_last(self, path: Path) -> bool:
         """Return whether the latest change to a file was the agent's."""
-        writes = self._writes.get(path_fingerprint(self._workspace, path), [])
-        content = content_fingerprint(self._workspace, read_text(path))
+        writes = self._writes_to(self._name(path))
+        content = content_fingerprint(self._workspace, read_text(path)) if writes else None
         return any(write.after == content for write in writes) or self._changed_by_command(path, status_of(path))
 
     def agents_changes(self) -> list[Path]:
         """Return the uncommitted files of the project's repository that the agent changed. Raises `GitError`."""
         repository = self._workspace.repository
-        if repository is None or not (self._writes or self._command_times):
+        if repository is None or not self._has_acted:
             return []
-        return [change.path for change in repository.changes if not self.is_untouched(change.path)]
+        return [Path(path) for path in repository.uncommitted_paths(ignored=False) if not self.is_untouched(path)]
+
+    def version_of(self, path: Path, *, by_content: bool) -> str:
+        """Fingerprint a file's current version: by content if that is wanted and small, else by size and mtime."""
+        content = read_bytes(path, _MAX_VERSION_BYTES) if by_content else None
+        if content is None:
+            status = status_of(path)
+            content = f"{status.st_size} {status.st_mtime_ns}".encode() if status else b"deleted"
+        return self._workspace.fingerprint(self._name(path).encode() + content, 12)
 
     def observe_users_files(self) -> UsersFiles | None:
         """Return the uncommitted files that are newly known to be the user's. Raises `GitError`."""
         repository = self._workspace.repository
-        files = [*(change.path for change in repository.changes), *repository.ignored_entries] if repository else []
-        named = {path_fingerprint(self._workspace, path): path for path in files[:_MAX_USERS_FILES]}
-        fresh = {n: path for n, path in named.items() if n not in self._users.paths and self.is_untouched(path)}
+        files = repository.uncommitted_paths(ignored=True) if repository else []
+        named = {self._name(path): path for path in files[:_MAX_USERS_FILES]}
+        fresh = {name: status_of(path) for name, path in named.items() if name not in self._users.paths}
+        if fresh and self._has_acted:
+            fresh = {name: status for name, status in fresh.items() if self._is_untouched(named[name], name, status)}
         if self.has_baseline and not fresh:
             return None
-        inodes = tuple(status.st_ino for status in map(status_of, fresh.values()) if status)
+        inodes = tuple(status.st_ino for status in fresh.values() if status)
         return UsersFiles(tuple(fresh), inodes, len(files) <= _MAX_USERS_FILES, file_clock()[0])
+
+    def _name(self, path: str | Path) -> str:
+        return _real_path_fingerprint(self._workspace, self._real_entry(path))
 
     @property
     def has_baseline(self) -> bool:
@@ -206,7 +205,7 @@ class Authorship:
         folder = status_of(path.parent)  # A file that was made changes its folder; one that was edited does not.
         return folder is not None and not self._during_command(folder.st_mtime_ns)
 
-    def _holds_a_write(self, path: Path) -> bool:
+    def _holds_a_write(self, path: str | Path) -> bool:
         return content_fingerprint(self._workspace, read_text(path)) in self._written_contents
 
     def _baseline_sees(self, path: Path) -> bool:
@@ -224,11 +223,11 @@ class Authorship:
         committed = repository.content(path) if repository else None
         return committed is None or content_fingerprint(self._workspace, text_of(committed)) != write.before
 
-    def _changed_by_command(self, path: Path, status: os.stat_result | None) -> bool:
+    def _changed_by_command(self, path: str | Path, status: os.stat_result | None) -> bool:
         if status is not None:
             return self._during_command(changed_at(status))
         # A deletion leaves its time on the nearest folder that is left.
-        folder = next(filter(None, map(status_of, self_and_parents(path.parent))), None)
+        folder = next(filter(None, map(status_of, self_and_parents(Path(path).parent))), None)
         return folder is not None and self._during_command(folder.st_mtime_ns)
 
     def _only_moved(self, status: os.stat_result) -> bool:
@@ -237,19 +236,35 @@ class Authorship:
     def _during_command(self, time_ns: int) -> bool:
         return time_ns in self._command_times
 
+    @property
+    def _has_acted(self) -> bool:
+        return bool(self._command_times or self._all_writes)
+
     @cached_property
-    def _command_times(self) -> _CommandTimes:
-        return _CommandTimes(self._session.recall(CommandStarted), self._session.recall(CommandEnded))
+    def _command_times(self) -> CommandTimes:
+        recall = self._session.recall
+        return CommandTimes(recall(CommandStarted, distinct=False), recall(CommandEnded, distinct=False))
 
     @cached_property
     def _written_contents(self) -> set[str]:
-        return {write.after for writes in self._writes.values() for write in writes}
+        return {write.after for writes in self._all_writes.values() for write in writes}
+
+    def _writes_to(self, name: str) -> list[WritePlanned]:
+        searched = self._searched_writes
+        if name not in searched and len(searched) < _MAX_JOURNAL_SEARCHES:
+            searched[name] = self._recall_writes(about=name).get(name, [])
+        return searched[name] if name in searched else self._all_writes.get(name, [])
 
     @cached_property
-    def _writes(self) -> dict[str, list[WritePlanned]]:
-        done = {(fact.call, fact.path): fact.after for fact in self._session.recall(WriteDone)}
+    def _all_writes(self) -> dict[str, list[WritePlanned]]:
+        return self._recall_writes()
+
+    def _recall_writes(self, about: str = "") -> dict[str, list[WritePlanned]]:
         writes: dict[str, list[WritePlanned]] = {}
-        for plan in self._session.recall(WritePlanned):
+        plans = self._session.recall(WritePlanned, about=about)
+        finished = self._session.recall(WriteDone, about=about) if plans else ()
+        done = {(fact.call, fact.path): fact.after for fact in finished}
+        for plan in plans:
             after = done.get((plan.call, plan.path), plan.after)
             writes.setdefault(plan.path, []).append(plan if after == plan.after else replace(plan, after=after))
         return writes
@@ -261,33 +276,6 @@ class Authorship:
     @cached_property
     def _users(self) -> _Baseline:
         return _Baseline(self._observations)
-
-
-class _CommandTimes:
-    """The times at which a command was running. One that never reported back may have been refused, and is left out."""
-
-    def __init__(self, started: list[CommandStarted], ended: list[CommandEnded]) -> None:
-        starts: dict[str, list[int]] = {}
-        for fact in started:
-            starts.setdefault(fact.call, []).append(fact.at)
-        intervals = []
-        for end in ended:
-            latest = None
-            for start in starts.get(end.call, ()):
-                if start <= end.at and (latest is None or start > latest):
-                    latest = start
-            if latest is not None:
-                intervals.append((max(latest, end.not_before), end.at))
-        intervals.sort()
-        self._starts = [start for start, _ in intervals]
-        self._latest_ends = list(accumulate((end for _, end in intervals), max))
-
-    def __bool__(self) -> bool:
-        return bool(self._starts)
-
-    def __contains__(self, time_ns: int) -> bool:
-        begun = bisect_right(self._starts, time_ns)
-        return begun > 0 and time_ns <= self._latest_ends[begun - 1]
 
 
 class _Baseline:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import math
 import os
+import re
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -16,7 +17,9 @@ from msgspec import Struct
 from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MAX_FILE_BYTES
 from hookwright.system import worktrees
+from hookwright.system.files import read_bytes
 from hookwright.system.paths import absolute, exists, find_upwards
+from hookwright.system.posix import is_own
 
 _NO_COMMANDS = {
     "core.fsmonitor": "false",
@@ -37,6 +40,8 @@ _KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTE
 _RUNS_NO_FILTERS = frozenset(
     {"bundle", "cat-file", "check-ignore", "config", "for-each-ref", "ls-tree", "rev-list", "rev-parse", "show-ref"}
 )
+_MAY_DEFINE_FILTERS = rb"(?i)\[\s*(filter|include)|worktreeconfig"
+_IGNORED = "!!"
 _TIMEOUT_SECONDS = 120.0
 _MAX_OUTPUT_BYTES = 64 * MAX_FILE_BYTES
 _SUBMODULE_MODE = b"160000"
@@ -80,17 +85,16 @@ class Repository:
         from hookwright.system.process import run
 
         only_lists = arguments[0] == "ls-files" and not {"-m", "--modified", "--eol"} & set(arguments)
-        settings = _NO_COMMANDS if only_lists or arguments[0] in _RUNS_NO_FILTERS else _NO_COMMANDS | self._no_filters
+        if only_lists or arguments[0] in _RUNS_NO_FILTERS:
+            env = self._environment(_NO_COMMANDS)
+        elif self._has_plain_config:
+            # Named, so that git cannot pass over a damaged one and find another repository, with another config.
+            env = self._environment(_NO_COMMANDS) | {"GIT_DIR": os.path.join(self.root, ".git")}
+        else:
+            env = self._environment(_NO_COMMANDS | self._no_filters)
         timeout = min(self._deadline - time.monotonic(), _TIMEOUT_SECONDS)
         try:
-            done = run(
-                ["git", *arguments],
-                cwd=self.root,
-                env=self._environment(settings),
-                timeout=timeout,
-                stdin=stdin,
-                max_output=limit,
-            )
+            done = run(["git", *arguments], cwd=self.root, env=env, timeout=timeout, stdin=stdin, max_output=limit)
         except (OSError, ValueError):
             raise GitError("git could not be started") from None
         if done.exit_code not in accept or done.overflowed:
@@ -109,6 +113,17 @@ class Repository:
         return env
 
     @cached_property
+    def _has_plain_config(self) -> bool:
+        """Say, without a process, that the repository is this user's and that its one config file defines no filter."""
+        folder = self.root / ".git"
+        config = read_bytes(f"{folder}/config")
+        if config is None or re.search(_MAY_DEFINE_FILTERS, config) or exists(f"{folder}/commondir"):
+            return False
+        with suppress(OSError):
+            return is_own(self.root) and is_own(folder)
+        return False
+
+    @cached_property
     def _no_filters(self) -> dict[str, str]:
         """Even `git status` runs a repository's clean filters."""
         listed = self.run("config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.", accept=(0, 1))
@@ -123,16 +138,29 @@ class Repository:
         return [self.root / os.fsdecode(name) for name in listed.split(b"\0") if name]
 
     @cached_property
+    def _status(self) -> list[tuple[str, str, str]]:
+        """Git's two letters, the name, and the name before a rename."""
+        options = ("--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")
+        entries = iter(os.fsdecode(self.run("status", "--porcelain", "-z", *options)).split("\0")[:-1])
+        return [(e[:2], e[3:].rstrip("/"), next(entries) if e[0] in "RC" or e[1] in "RC" else "") for e in entries]
+
+    @cached_property
     def changes(self) -> list[StatusEntry]:
         """Every file that differs from HEAD or is untracked, inside submodules too. Ignored files are left out."""
-        listed = self.run("status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty")
-        entries = iter(os.fsdecode(listed).split("\0")[:-1])
-        changes = []
-        for entry in entries:
-            source = self.root / next(entries) if {"R", "C"} & set(entry[:2]) else None
-            changes.append(StatusEntry(self.root / entry[3:], entry[0], entry[1], source))
+        changes = [
+            StatusEntry(self.root / name, state[0], state[1], self.root / source if source else None)
+            for state, name, source in self._status
+            if state != _IGNORED
+        ]
         # Git would enter submodules by itself, but under their own config.
         return changes + [change for submodule in self.submodules for change in submodule.changes]
+
+    def uncommitted_paths(self, *, ignored: bool) -> list[str]:
+        """Return the paths of `changes`, then what the ignore patterns name. As strings, which cost far less."""
+        root = os.path.join(self.root, "")
+        paths = [root + name for state, name, _ in self._status if state != _IGNORED]
+        paths += [path for submodule in self.submodules for path in submodule.uncommitted_paths(ignored=False)]
+        return paths + [root + name for state, name, _ in self._status if ignored and state == _IGNORED]
 
     def head(self) -> str:
         """Return HEAD's commit id, or "" before the first commit."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -33,18 +33,24 @@ class Session:
         # A digest, so that no id can name a path.
         self._folder = f"{state}/{_FOLDER}/{sha256(to_bytes(session_id)).hexdigest()[:32]}"
 
-    def recall(self, kind: type[F]) -> list[F]:
-        """Return the facts of a kind, oldest first. A fact that a retried call saved twice comes once."""
+    def recall(self, kind: type[F], *, about: str = "", distinct: bool = True) -> list[F]:
+        """Return the facts of a kind, oldest first. A fact that a retried call saved twice comes once, if `distinct`.
+
+        With `about`, only those that have this text as the value of some field are decoded.
+        """
         journal = self._journal(kind)
-        lines = b"".join(read_bytes(file) or b"" for file in (f"{journal}.1", journal)).splitlines()
-        if not lines:
+        data = b"".join(read_bytes(file) or b"" for file in (f"{journal}.1", journal))
+        if data and about:
+            data = b"\n".join(_lines_with(json.dumps(about).encode(), data))
+        if not data:
             return []
+        if distinct:
+            data = b"\n".join(dict.fromkeys(data.split(b"\n")))
         decoder = msgspec.json.Decoder(kind)
-        distinct = dict.fromkeys(lines)
         with suppress(msgspec.DecodeError):  # Much faster than guarding each line.
-            return list(map(decoder.decode, distinct))
+            return decoder.decode_lines(data)
         facts = []
-        for line in distinct:
+        for line in data.splitlines():
             with suppress(msgspec.DecodeError):  # Half a line, left by a full disk.
                 facts.append(decoder.decode(line))
         return facts
@@ -82,3 +88,10 @@ class Session:
 
     def _journal(self, kind: type[Fact]) -> str:
         return f"{self._folder}/{kind.stored_as or kind.__name__}.jsonl"
+
+
+def _lines_with(text: bytes, data: bytes) -> Iterator[bytes]:
+    end = 0
+    while (found := data.find(text, end)) >= 0:
+        end = data.find(b"\n", found) + 1 or len(data)
+        yield data[data.rfind(b"\n", 0, found) + 1 : end].rstrip()

@@ -43,7 +43,7 @@ from hookwright.model.verdict import NO_VERDICT, Fact, Verdict
 from hookwright.results.secrets import redact_secrets
 from hookwright.system.paths import native_path
 from hookwright.system.posix import file_clock
-from hookwright.workspace.authorship import CommandStarted
+from hookwright.workspace.command_times import CommandStarted
 from hookwright.workspace.downloads import Downloaded
 from hookwright.workspace.git import GitError
 
