@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.live.agents import save
-from tests.support.live.model import DONE
+from tests.support.live.model import DONE, Call
 
 pytestmark = pytest.mark.hosts("codex", "claude", "gemini", "opencode", "opencode1", "pi")
 
@@ -54,3 +54,21 @@ def test_the_file_of_a_large_output_holds_nothing_raw(trial):
     trial.reached("signing in with "[::-1], "all done"[::-1])
     assert trial.token[::-1] not in trial.model.sent
     assert not [file for file in trial.agent.home.rglob("tool-results/*") if trial.token in file.read_text()]
+
+
+@pytest.mark.hosts("claude")
+def test_the_echo_of_a_changed_file_stays_out_of_the_model_and_is_masked_in_the_transcript(trial):
+    trial.prepare({"notes.txt": f"first\n{PLANS}\nsigning in with {trial.token}\n"})
+    path = str(trial.project / "notes.txt")
+    trial.run(
+        Call("Read", {"file_path": path, "limit": 1}),
+        Call("Edit", {"file_path": path, "old_string": "first", "new_string": "second"}),
+        trial.agent.shell("head -n 1 notes.txt | rev"),
+        trial.agent.write("notes.txt", "third\n"),
+    )
+    trial.reached("second"[::-1])
+    assert trial.text("notes.txt") == "third\n"
+    assert PLANS not in trial.model.sent
+    transcript = "".join(file.read_text() for file in trial.agent.home.rglob("projects/*/*.jsonl"))
+    assert PLANS in transcript
+    assert trial.token not in transcript

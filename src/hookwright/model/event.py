@@ -59,7 +59,7 @@ class Attachment(Struct, frozen=True):
 
 class Result(Struct, frozen=True):
     texts: tuple[str, ...] = ()
-    """Every text field that can reach the model, in a fixed order."""
+    """Every text field that can reach the model or the transcript, in a fixed order."""
     attachments: tuple[Attachment, ...] = ()
     failed: bool | None = None
     """None where the host does not say, or the command is still running."""
@@ -69,6 +69,8 @@ class Result(Struct, frozen=True):
     duration_ms: int | None = None
     replaceable: bool = True
     """Whether the host honours a replacement of this result."""
+    reaches_model: bool = True
+    """False if the model gets only a confirmation, and the texts go to the screen and the transcript."""
 
 
 class Event(Struct, frozen=True, kw_only=True):

@@ -30,6 +30,8 @@ _WARNED = "Hookwright warned the model of {} in a tool's result that may be prom
 
 
 def apply(ctx: StageContext) -> StageResult | None:
+    if not (ctx.result.reaches_model and any(ctx.result.texts)):
+        return None
     name, outside = ctx.file_name, ctx.origin.kind is not OriginKind.PROJECT
     inspections = [inspect(text, name, ctx, outside=outside) for text in ctx.result.texts]
     if any(inspection.findings for inspection in inspections):  # Trust can only lower a score, so it is asked last.

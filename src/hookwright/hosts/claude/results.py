@@ -21,6 +21,7 @@ _STRUCTURE = frozenset(
 )
 _LONGEST_STRUCTURE = 32
 _ECHOED_INPUTS = frozenset({"filePath", "notebook_path", "url", "query", "prompt"})
+_ONLY_CONFIRMED = ("Edit", "Write")
 _BINARY_BLOCKS = ("image", "audio", "document")
 
 
@@ -41,7 +42,14 @@ def read(payload: Payload) -> Result:
         failed=None if unfinished else False,
         spill=Path(spill) if spill else None,
         status_code=code if isinstance(code, int) else None,
+        reaches_model=not _is_only_confirmed(payload),
     )
+
+
+def _is_only_confirmed(payload: Payload) -> bool:
+    """Such a result holds the whole file and a patch, of which the model is shown nothing."""
+    has_patch = "structuredPatch" in table_at(payload, "tool_response")
+    return has_patch and text_at(payload, "tool_name") in _ONLY_CONFIRMED
 
 
 def replaced(payload: Payload, replacement: Replacement) -> Any:
@@ -81,7 +89,7 @@ def _map_texts(payload: Payload, change: Callable[[str], str]) -> Any:
     from_mcp = text_at(payload, "tool_name").startswith("mcp__")
     if from_mcp and isinstance(response, dict):
         return _json_or_text(change(as_text(response)))  # As one text, so that a value is seen with its key.
-    given = table_at(payload, "tool_input").values()
+    given, has_patch = table_at(payload, "tool_input").values(), _is_only_confirmed(payload)
 
     def walk(value: Any, key: str) -> Any:
         if key in _NOT_TEXT and not from_mcp:
@@ -90,6 +98,8 @@ def _map_texts(payload: Payload, change: Callable[[str], str]) -> Any:
             binary = _is_binary(value) or value.get("isImage") is True
             return value if binary else {name: walk(item, name) for name, item in value.items()}
         if isinstance(value, list):
+            if has_patch and key == "lines" and value and all(isinstance(line, str) for line in value):
+                return change("\n".join(value)).split("\n")  # A hunk is one text.
             return [walk(item, key) for item in value]
         if not isinstance(value, str) or (key in _STRUCTURE and len(value) <= _LONGEST_STRUCTURE):
             return value
