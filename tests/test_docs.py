@@ -38,6 +38,21 @@ def test_links_lead_somewhere(name):
     assert [target for target in targets if not (PAGES[name].parent / target).exists()] == []
 
 
+def anchors_of(name):
+    headings = re.findall(r"(?m)^#+ (.*)", text_of(name))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_to_sections_name_a_heading(name):
+    links = re.findall(r"\]\((?:docs/)?([\w-]+\.md)?#([\w-]+)\)", text_of(name))
+    assert [(page, anchor) for page, anchor in links if anchor not in anchors_of(page or name)] == []
+
+
+def test_the_readme_links_to_every_page():
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in text_of("README.md")] == []
+
+
 @pytest.mark.parametrize("name", [name for name in PAGES if "```toml" in text_of(name)])
 def test_config_samples_are_valid_and_their_rules_hold(name):
     for sample in re.findall(r"(?s)```toml\n(.*?)```", text_of(name)):
@@ -131,6 +146,7 @@ OUTCOMES = {
     "lock status": (0, "held by noor"),
     "log": (0, "secrets/github-token"),
     "report": (0, "Wrote 1 decision"),
+    "rules shell/skip-git-hooks": (0, "Instead: Fix what the hook reports."),
     "run": (0, " run, 0 failed"),
     "scan": (1, "2 findings"),
     "scan --base main": (1, "::error file=src/calculate.py"),
