@@ -29,7 +29,7 @@ def places(report):
     return [(hit["path"], hit["line"], hit["cwe"]) for hit in report["findings"]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "latin-1"])
 def test_findings_do_not_depend_on_how_a_file_was_saved(sandbox, encoding):
     sandbox.write({"lf.py": SOURCE.encode(encoding), "crlf.py": SOURCE.replace("\n", "\r\n").encode(encoding)})
     findings = scan(sandbox)["findings"]
@@ -45,7 +45,7 @@ def test_bare_carriage_returns_and_a_stray_nul_change_nothing(sandbox):
 def test_it_sees_the_tree_as_git_does_and_says_what_it_skipped(sandbox):
     sandbox.commit({"tracked.log": TOKEN, "gone.txt": TOKEN})
     sandbox.write(
-        {".gitignore": "*.log\nout/\n", "a.log": TOKEN, "out/b": TOKEN, "new": TOKEN, "pic": b"\0\0\1\xff" * 9}
+        {".gitignore": "*.log\nout/\n", "a.log": TOKEN, "out/b": TOKEN, "new": TOKEN, "pic": b"\0\0\1\0\1\0\xff"}
     )
     (sandbox.project / "gone.txt").unlink()
     (sandbox.project / "link").symlink_to("a.log")

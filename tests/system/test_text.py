@@ -9,15 +9,22 @@ from hookwright.system.text import decode, decode_for_editing, well_formed
 
 TEXT = "café 😀\r\n"
 SAVED = [
-    TEXT.encode(),
-    TEXT.encode("utf-8-sig"),
-    codecs.BOM_UTF16_LE + TEXT.encode("utf-16-le"),
-    codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
+    (mark + TEXT).encode(codec)
+    for codec in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+    for mark in ("", "\ufeff")
+]
+BINARY = [
+    b"\x89PNG\0\0",
+    b"\0asm\1\0\0\0",
+    b"\0\0\0\x18ftypmp42\0\0\0\0",
+    b"\0\0\1\0\1\0\x10\x10",
+    b"\0\1\0\0\0\x0c\0\x80",
+    bytes(64),
 ]
 
 
 @pytest.mark.parametrize("data", SAVED)
-def test_the_byte_order_mark_names_the_encoding_and_is_written_back(data):
+def test_each_unicode_encoding_is_read_and_written_back(data):
     text, encoding = decode_for_editing(data)
     assert text == decode(data) == TEXT
     assert encoding.encode(text) == data
@@ -35,7 +42,7 @@ def test_an_undecodable_byte_is_shown_as_a_replacement_character():
     assert well_formed(decode(b"caf\xe9")) == "caf\ufffd"
 
 
-@pytest.mark.parametrize("data", [b"\x89PNG\0\0", codecs.BOM_UTF16_LE + b"a\0b"])
+@pytest.mark.parametrize("data", [*BINARY, codecs.BOM_UTF16_LE + b"a\0b"])
 def test_a_binary_or_truncated_file_has_no_text(tmp_path, data):
     (tmp_path / "file").write_bytes(data)
     assert read_text(tmp_path / "file") is None

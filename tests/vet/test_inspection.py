@@ -106,7 +106,7 @@ def test_a_skill_saved_on_windows_reads_like_any_other(tmp_path, encoding):
     assert [(c.rule, c.line) for c in inspect(*items_at(tmp_path), HOME).concerns] == [("vet/sends-data", 4)]
 
 
-@pytest.mark.parametrize("padding", ["\0", " " * MAX_TEXT_BYTES], ids=["binary", "large"])
+@pytest.mark.parametrize("padding", ["\0", "\0 ", " " * MAX_TEXT_BYTES], ids=["odd", "even", "large"])
 def test_instructions_that_cannot_be_read_do_not_pass_as_clean(tmp_path, padding):
     assert rules_found(tmp_path, f"{padding}`{UPLOAD}`") == {"vet/unreadable"}
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import json
 import re
 from typing import NamedTuple
 
@@ -17,24 +19,19 @@ class FileEncoding(NamedTuple):
 
 
 def decode(data: bytes) -> str:
-    """Decode UTF-8, or what the byte order mark names. Raises `UnicodeDecodeError` for damaged UTF-16.
+    """Decode UTF-8, UTF-16 or UTF-32. Raises `UnicodeDecodeError` if one of the last two is damaged.
 
     Bytes that are not UTF-8, such as Latin-1 letters, become lone surrogates, and encode back to the same bytes.
     """
-    return _decode(data)[0]
+    return data.decode(json.detect_encoding(data), errors="surrogateescape")
 
 
 def decode_for_editing(data: bytes) -> tuple[str, FileEncoding]:
     """Return the text, and the encoding with which to write it back."""
-    text, codec = _decode(data)
-    return text, FileEncoding(codec, bom=FileEncoding(codec).encode(text) != data)
-
-
-def _decode(data: bytes) -> tuple[str, str]:
-    import webencodings
-
-    text, encoding = webencodings.decode(data, "utf-8", errors="surrogateescape")
-    return text, encoding.codec_info.name
+    codec = json.detect_encoding(data).removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):  # These would write this machine's byte order.
+        codec += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    return decode(data), FileEncoding(codec, bom=data.startswith("\ufeff".encode(codec)))
 
 
 def is_binary(text: str) -> bool:

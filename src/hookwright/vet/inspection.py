@@ -128,7 +128,8 @@ class _Inspection:
         content = to_bytes(self._overlay[file]) if file in self._overlay else read_regular(file)
         if self._item.kind != "settings":
             self._vetted.digests[self._name(file)] = _digest(content)
-        if (text := text_of(content)) is None:
+        # Hosts read UTF-8, so a leading NUL must not make the rest pass for UTF-16.
+        if (text := text_of(content)) is None or b"\0" in content[:2]:
             if (
                 self._is_prose()
                 or content.startswith((b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe"))

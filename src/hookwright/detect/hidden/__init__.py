@@ -10,7 +10,6 @@ from hookwright.model.finding import Finding, Rule, UninspectableError
 from hookwright.model.limits import MAX_FILE_BYTES, MEGABYTE
 from hookwright.rules.hidden import HiddenRule, rule_for
 from hookwright.rules.loader import load_rules
-from hookwright.system.text import decode
 
 __all__ = [
     "DOCUMENT_SUFFIXES",
@@ -79,8 +78,10 @@ def inspect(data: bytes, name: str) -> Document:
     if data.startswith(_COMPOUND_FILE):
         raise UninspectableError("the document is encrypted, or in a binary format from before Office 2007")
     if name.endswith(PAGE_SUFFIXES) and not is_document("", data[:64]):
-        try:
-            text = decode(data)
+        import webencodings
+
+        try:  # As a browser does, so that a page cannot pass for UTF-16 by starting with a NUL.
+            text, _ = webencodings.decode(data, "utf-8", errors="surrogateescape")
         except UnicodeDecodeError:
             raise UninspectableError("the page is not valid UTF-16") from None
         return Document(visible_text(text), tuple(find(text)))
