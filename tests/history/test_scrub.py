@@ -122,6 +122,18 @@ def test_only_the_session_of_a_running_agent_is_skipped(sandbox, session):
     assert holders(sandbox) == {file.name, "backup"}
 
 
+def test_a_scrubbed_cell_keeps_the_bytes_that_are_not_utf8(sandbox):
+    install_sample(sandbox, "codex", TOKEN)
+    file, cell = sandbox.home / ".codex/thread_history_1.sqlite", b"caf\xe9 %b \0\xff" % TOKEN.encode()
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("CREATE TABLE items AS SELECT CAST(? AS TEXT) AS item", [cell])
+    assert scrub(sandbox).returncode == 0
+    with closing(sqlite3.connect(file)) as database:
+        ((kind, left),) = database.execute("SELECT typeof(item), CAST(item AS BLOB) FROM items")
+    assert (kind, left[:5], left[-3:], len(left)) == ("text", cell[:5], cell[-3:], len(cell))
+    assert not holders(sandbox)
+
+
 def test_a_database_is_scrubbed_with_its_index_and_its_deleted_rows(sandbox):
     install_sample(sandbox, "codex", TOKEN)
     file = sandbox.home / ".codex/thread_history_1.sqlite"

@@ -102,9 +102,9 @@ def _scrub_file(path: Path, status: os.stat_result, redactor: Redactor, tally: T
 def _scrub_database(path: Path, redactor: Redactor, tally: Tally) -> None:
     """Update in one transaction, then rebuild the file and empty its log, which both keep old rows."""
 
-    def redact(data: bytes) -> str:
+    def redact(data: bytes) -> bytes:
         is_json = data.startswith((b"{", b"[")) and decoded(b'{"": %b}' % data) is not None
-        return redactor.redact(data, tally, is_json=is_json).decode(errors="replace")
+        return redactor.redact(data, tally, is_json=is_json)
 
     with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as database:
         database.create_function("may_hold", 1, lambda data: redactor.may_hold(data or b""))
@@ -115,7 +115,8 @@ def _scrub_database(path: Path, redactor: Redactor, tally: Tally) -> None:
                 for (column,) in database.execute("SELECT name FROM pragma_table_info(?)", [table]).fetchall():
                     name, data = _quoted(column), f"CAST({_quoted(column)} AS BLOB)"
                     where = f"typeof({name}) = 'text' AND may_hold({data})"
-                    database.execute(f"UPDATE {_quoted(table)} SET {name} = redact({data}) WHERE {where}")
+                    scrubbed = f"CAST(redact({data}) AS TEXT)"  # Bytes, because a cell need not be valid UTF-8.
+                    database.execute(f"UPDATE {_quoted(table)} SET {name} = {scrubbed} WHERE {where}")
                 if is_index:
                     database.execute(f"INSERT INTO {_quoted(table)}({_quoted(table)}) VALUES ('rebuild')")
         database.execute("VACUUM")
