@@ -75,7 +75,8 @@ def test_no_answer_is_a_mistake_on_any_recorded_payload(kind):
         if kind != "replace" and fixture.path.parts[-3:-1] == ("copilot", "userPromptSubmitted"):
             # It is not known to block a prompt. We try the reply that its SDK declares, and warn the user.
             assert [problem.endswith("it takes no refusal there") for problem in result.problems] == [True]
-            assert "If it was sent anyway" in result.to_user, fixture.path
+            assert "may have been sent anyway" in result.to_user, fixture.path
+            assert "Rotate" not in result.to_user, fixture.path
             continue
         assert result.problems == (), fixture.path
         if kind == "replace" or fixture.event not in ("PreToolUse", "BeforeTool", "UserPromptSubmit", "Stop"):
@@ -83,6 +84,7 @@ def test_no_answer_is_a_mistake_on_any_recorded_payload(kind):
         host, payload = fixture.path.parts[-3], json.loads(fixture.path.read_bytes())
         if (host, fixture.event) == ("opencode", "UserPromptSubmit"):
             assert "cannot block a prompt" in result.to_user, fixture.path
+            assert "Rotate" not in result.to_user, fixture.path
         elif (host, payload.get("prompt")) == ("qwen", ""):  # Sent after each round of tools; it is no prompt.
             assert result.was_allowed, fixture.path
         else:

@@ -50,6 +50,7 @@ def test_each_host_blocks_in_its_own_way_or_warns(sandbox, host, sign):
     reply = DIALECTS[host](sandbox).prompt(f"use {TOKEN}").reply[1]
     assert sign in reply
     assert "holds a credential" in reply
+    assert ("Rotate the credential" in reply) == (host in ("copilot", "opencode"))
     assert TOKEN not in reply
 
 

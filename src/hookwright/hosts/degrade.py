@@ -7,20 +7,25 @@ from msgspec.structs import replace
 from hookwright.model.event import Event, EventType
 from hookwright.model.verdict import NO_VERDICT, Decision, Verdict
 
-_PROMPT_WAS_SENT = "This host cannot block a prompt, so it was sent. Rotate any credential in it."
+_PROMPT_WAS_SENT = "This host cannot block a prompt, so it was sent."
 
 
 def degrade(verdict: Verdict, event: Event) -> Verdict:
     if verdict.rewritten_input is not None and not event.can_rewrite:
         verdict = replace(verdict, rewritten_input=None)  # The markers stay, so the marker guard refuses the call.
     if verdict.decision and event.type is EventType.PROMPT and not event.can_block_prompt:
-        notices = (*verdict.reasons, _PROMPT_WAS_SENT, *verdict.notices)
+        notices = (*verdict.reasons, _PROMPT_WAS_SENT + rotation_advice(verdict), *verdict.notices)
         return replace(verdict, decision=NO_VERDICT.decision, reasons=(), notices=notices)
     if verdict.decision is Decision.ASK and not event.can_ask:
         return replace(verdict, decision=Decision.DENY)
     if verdict.replacement and event.result and not event.result.replaceable:
         return warning_only(verdict)
     return verdict
+
+
+def rotation_advice(verdict: Verdict) -> str:
+    """Return a sentence to add when a refused prompt may have been sent, if it was refused for a credential."""
+    return " Rotate the credential in it." if any(rule.family == "secrets" for rule in verdict.rules) else ""
 
 
 def warning_only(verdict: Verdict) -> Verdict:

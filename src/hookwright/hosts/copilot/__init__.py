@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from hookwright.hosts import replies
 from hookwright.hosts.contract import Capabilities, Match, Payload, PayloadKeys
 from hookwright.hosts.copilot.spellings import PATCH_KEY, in_own_spelling
+from hookwright.hosts.degrade import rotation_advice
 from hookwright.hosts.fields import ToolInput, table_at, text_at
 from hookwright.hosts.parser import PayloadParser, Tools, occurrence_of, prefixed_mcp_tool
 from hookwright.model.action import Action, Fetch, Overwrite, Read, Run, Search, Write
@@ -185,7 +186,8 @@ def render(event: Event, verdict: Verdict, payload: Payload) -> Reply:
     elif verdict.decision and event.type is EventType.PROMPT:
         # Its SDK declares this reply, but the hooks reference does not, so the user is warned as well.
         reply = {"decision": "block", "reason": replies.joined(verdict.reasons)}
-        verdict = replace(verdict, notices=(*verdict.reasons, "If it was sent anyway, rotate it.", *verdict.notices))
+        warning = f"The prompt may have been sent anyway.{rotation_advice(verdict)}"
+        verdict = replace(verdict, notices=(*verdict.reasons, warning, *verdict.notices))
     if verdict.replacement:
         text = replies.joined(filter(None, verdict.replacement.texts))
         reply["modifiedResult"] = {"resultType": "success", "textResultForLlm": text}
