@@ -28,7 +28,7 @@ def table(headings, rows):
 
 
 def outcome(rule):
-    return getattr(rule, "decision", "note" if getattr(rule, "advisory", False) else "")
+    return rule.decision or ("note" if getattr(rule, "advisory", False) else "")
 
 
 def rules():
