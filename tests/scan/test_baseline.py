@@ -21,6 +21,12 @@ def scan(sandbox, *arguments):
     return [(hit["path"], hit["line"]) for hit in report["findings"]], [entry["path"] for entry in report["gone"]]
 
 
+def test_the_last_entry_can_be_deleted_by_hand(accepted):
+    lines = accepted.read("accepted.json").splitlines()
+    accepted.write({"accepted.json": "\n".join(lines[:-3] + lines[-2:])})
+    assert scan(accepted) == ([("src/a.py", 2)], [])
+
+
 def test_it_holds_no_secret_and_survives_moved_lines_and_another_folder(accepted):
     saved = accepted.read("accepted.json")
     assert KEY[4:12] not in saved

@@ -11,6 +11,7 @@ import msgspec
 
 from hookwright.model.finding import Severity, UninspectableError
 from hookwright.scan.report import Hit
+from hookwright.system import jsonc
 from hookwright.system.files import read_regular, write_user_file
 from hookwright.system.text import decode
 
@@ -50,7 +51,7 @@ class Comparison(msgspec.Struct, frozen=True):
 def read(file: Path) -> list[Entry]:
     """Raises `UninspectableError` with the cause."""
     try:
-        content = json.loads(decode(read_regular(file)))
+        content = jsonc.loads(decode(read_regular(file)))  # Deleting the last entry leaves a comma.
         if (version := msgspec.convert(content, _Header).version) == VERSION:
             return msgspec.convert(content, _File).accepted
     except FileNotFoundError:
