@@ -108,6 +108,21 @@ def test_a_project_cannot_switch_checkpoints_off_without_trust(project):
     assert "could bring it back" in project.before("Bash", command="rm draft.md").reason
 
 
+@pytest.mark.parametrize("command", ["git branch -D spike", "git stash drop"])
+def test_a_question_about_commits_says_whether_undo_helps_and_is_never_waived(project, command):
+    project.git("switch", "-c", "spike")
+    project.commit({"idea.py": "x = 1\n"})
+    project.git("switch", "main")
+    project.write({"app.py": "mine\n"})
+    project.git("stash")
+    project.configure('gate.recoverable = "notify"\n')
+    assert "A checkpoint holds the commits" in project.before("Bash", command=command).reason
+    assert "may not be able" in project.before("Bash", command=f'cd "$(./where)" && {command}').reason
+
+    project.agent_runs(command)
+    assert "Commits were lost too" in project.invoke("undo", "--yes").stdout
+
+
 def test_the_agent_needs_confirmation_to_undo_or_to_touch_the_store(project):
     store = project.state / "checkpoints-v1"
     asked = [f"cat {store}/a/index", f"git --git-dir={store}/a/git show 1", f"rm -r {store}", "hookwright undo -y"]

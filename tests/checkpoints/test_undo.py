@@ -74,6 +74,16 @@ def test_the_users_edits_are_left_alone_unless_named(sandbox):
     assert sandbox.read("b") == "b"
 
 
+def test_the_plan_for_a_folder_marks_the_users_edits(sandbox):
+    sandbox.write({"src/a": "a", "src/b": "b"})
+    turn(sandbox, "echo agent | tee src/a src/b")
+    user_writes(sandbox, {"src/b": "later"})
+
+    plan = sandbox.invoke("undo", "src", "--dry-run").stdout.splitlines()[1:]
+
+    assert plan == ["  revert  src/b (changed since, and not in this turn)", "  revert  src/a"]
+
+
 def test_a_file_tools_write_is_undone_to_the_users_latest_edit(sandbox):
     sandbox.commit({"notes.md": "old\n"})
     prompt(sandbox)

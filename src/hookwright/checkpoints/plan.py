@@ -48,6 +48,8 @@ class Plan(Struct, frozen=True):
     changes: tuple[Change, ...]
     """From the present version to the one that is restored."""
     left_alone: Mapping[str, str]
+    doubts: Mapping[str, str] = {}
+    """For each change, why it would have been left out had the user not named the file or its folder; or empty."""
 
 
 def change_log(checkpoints: list[Checkpoint]) -> list[LoggedChange]:
@@ -85,7 +87,7 @@ def _before(entries: list[LoggedChange]) -> Target | None:
     chains = {name: chain for name, chain in chains.items() if chain[0].before != chain[-1].after}
     if not chains:
         return None
-    doubts = {entry.change.name: MAYBE_USERS for entry in entries if not entry.is_sure}
+    doubts = {e.change.name: MAYBE_USERS if e.turn else EDITED_BY_USER for e in entries if not e.is_sure}
     for name, chain in chains.items():
         if any(first.after != second.before for first, second in pairwise(chain)):
             doubts[name] = EDITED_SINCE
@@ -130,20 +132,25 @@ def at_checkpoint(number: int, files: Mapping[str, Version], log: list[LoggedCha
 
 
 def make_plan(target: Target, present: Index, names: Collection[str]) -> Plan:
-    changes, left_alone = [], {}
+    changes, left_alone, doubts = [], {}, {}
     for change in _differences(target, present, names):
-        name, now = change.name, change.before
-        if is_below(name, present.head.unsaved):
-            left_alone[name] = "what is there now could not be saved; move it away first"
-        elif not names and name in target.expected and target.expected[name] != now:
-            left_alone[name] = EDITED_SINCE
-        elif not names and now and name in target.doubts:
-            left_alone[name] = target.doubts[name]
+        doubt = _doubt(change, target)
+        if is_below(change.name, present.head.unsaved):
+            left_alone[change.name] = "what is there now could not be saved; move it away first"
+        elif doubt and not names:
+            left_alone[change.name] = doubt
         else:
             changes.append(change)
+            doubts[change.name] = doubt
     split = {file for name in left_alone for file in files_of_database(name)}
     left_alone |= {change.name: SPLITS_DATABASE for change in changes if change.name in split}
-    return Plan(tuple(change for change in changes if change.name not in split), left_alone)
+    return Plan(tuple(change for change in changes if change.name not in split), left_alone, doubts)
+
+
+def _doubt(change: Change, target: Target) -> str:
+    if target.expected.get(change.name, change.before) != change.before:
+        return EDITED_SINCE
+    return target.doubts.get(change.name, "") if change.before else ""
 
 
 def _differences(target: Target, present: Index, names: Collection[str]) -> Iterator[Change]:

@@ -44,18 +44,22 @@ def check(ctx: CheckContext) -> Verdict:
 
 
 def drops_only_saved_own_stashes(ctx: CheckContext) -> bool:
+    at_stake, own = stashes_at_stake(ctx), {fact.commit for fact in ctx.session.recall(OwnStash)}
+    return bool(at_stake) and own.issuperset(at_stake) and holds_commits(at_stake, ctx)
+
+
+def stashes_at_stake(ctx: CheckContext) -> list[str]:
+    """Return the commits of the stashes that a call could drop, or none if they cannot be told."""
     commands = [command for command in ctx.analysis.commands if any("stash" in word for word in command.words)]
     repository = ctx.workspace.repository_of(ctx.event.cwd)
     is_here = all(
         not c.host and c.cwd and ctx.workspace.repository_of(ctx.analysis.cwd_of(c)) is repository for c in commands
     )
     if not (repository and is_here) or _pushes(ctx):
-        return False
+        return []
     present = stashes(repository)
     # Each removal moves the later entries up, so together they reach no further than the sum.
-    at_stake = present[: sum(_reach(command, len(present)) for command in commands)]
-    own = {fact.commit for fact in ctx.session.recall(OwnStash)}
-    return bool(at_stake) and own.issuperset(at_stake) and holds_commits(at_stake, ctx)
+    return present[: sum(_reach(command, len(present)) for command in commands)]
 
 
 def _pushes(ctx: CheckContext) -> list[Keeps]:

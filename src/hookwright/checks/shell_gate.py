@@ -22,7 +22,7 @@ def check(ctx: CheckContext) -> Verdict:
     if not violations:
         return NO_VERDICT
     ignored = [v for v in violations if not v.rule.final and suppression.is_ignored(v.rule, ctx.settings)]
-    from hookwright.checks.recoverable import is_recoverable, undo_sentence
+    from hookwright.checks.recoverable import commits_sentence, is_recoverable, undo_sentence
 
     notices = list(suppression.suppression_notice(violation.rule.label for violation in ignored))
     objections = []
@@ -33,7 +33,8 @@ def check(ctx: CheckContext) -> Verdict:
                 f"Hookwright let a loss through ({violation.rule.label}). {violation.detail} {undo_sentence(True)}"
             )
         else:
-            objections.append(_objection(violation, "" if recoverable is None else undo_sentence(recoverable)))
+            remark = commits_sentence(violation, ctx) if recoverable is None else undo_sentence(recoverable)
+            objections.append(_objection(violation, remark))
     rules = tuple(dict.fromkeys(violation.rule for violation in violations))
     return Verdict(rules=rules, notices=tuple(notices)).with_objections(objections)
 

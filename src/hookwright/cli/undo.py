@@ -68,9 +68,10 @@ def _show(plan: Plan, target: Target | None, store: Store, limit: int | None) ->
         return
     what = f"before the turn of {describe_turn(target.turn)}" if target.turn else f"checkpoint {target.checkpoint}"
     say(("Back to " if plan.changes else "Nothing to change to get back to ", "bold"), what, f", in {store.root}")
-    for change in plan.changes[:limit]:
+    for change in sorted(plan.changes, key=lambda change: not plan.doubts[change.name])[:limit]:
+        doubt = plan.doubts[change.name]
         verb, style = ("remove", "red") if not change.after else ("revert" if change.before else "restore", "green")
-        say((f"  {verb:<8}", style), printable(change.name))
+        say((f"  {verb:<8}", style), printable(change.name), (f" ({doubt})" if doubt else "", "yellow"))
     if limit and len(plan.changes) > limit:
         say(f"  and {len(plan.changes) - limit:,} more, which --dry-run lists")
     if plan.left_alone:
