@@ -132,6 +132,7 @@ OUTCOMES = {
     "config schema": (0, '"$schema"'),
     "config set severity high": (0, 'project/hookwright.toml: severity = "high"'),
     "config set --user": (0, ".config/hookwright/hookwright.toml: "),
+    "context": (0, "1 high: Make every test assert an outcome that can fail."),
     "doctor": (0, "Its command refused a credential, and passed a harmless call."),
     "explain": (0, "Verdict: ask"),
     "fixtures .claude/fixtures": (0, "Wrote 1 fixture to tests/fixtures.ts."),
