@@ -2,6 +2,7 @@
 
 import pytest
 
+from hookwright.detect.house_rules import matches_path
 from tests.support.sandbox import Answer
 
 MIGRATIONS = """
@@ -200,13 +201,19 @@ def test_an_untrusted_project_cannot_ignore_the_users_rule(team):
 
 
 @pytest.mark.parametrize("name", [".aiignore", ".cursorignore", ".geminiignore"])
+@pytest.mark.filterwarnings("ignore:Possible nested set")
 def test_ignore_files_become_read_rules_on_request(sandbox, name):
-    sandbox.write(FILES | {name: "\ufeffdata/\r\n# a comment\r\n!\r\n*.sql\r\n!keep.sql\r\n"})
+    sandbox.write(FILES | {name: "\ufeffdata/\r\n# a comment\r\n!\r\n[[:alpha:]\r\n*.sql\r\n!keep.sql\r\n"})
     assert sandbox.before("Read", file_path="data/public.csv").silent
     sandbox.write({"hookwright.toml": "files.ignore_files = true"})
     files = ["data/public.csv", "migrations/001.sql", "keep.sql", "../data/a.csv"]
     assert [sandbox.before("Read", file_path=file).decision for file in files] == ["deny", "deny", None, None]
     assert "self-protection" in sandbox.before("Write", file_path=name, content="").reason
+
+
+def test_a_list_of_paths_may_have_thousands_of_entries():
+    globs = (*(f"*.kind{n * 7919}" for n in range(2000)), "*.sql", "!keep.sql")
+    assert [matches_path(globs, name) for name in ("a.csv", "a.sql", "keep.sql")] == [False, True, False]
 
 
 def test_rules_test_runs_the_examples(sandbox):

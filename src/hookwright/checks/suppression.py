@@ -47,9 +47,9 @@ def matches_globs(name: str, globs: tuple[str, ...]) -> bool:
 
 @lru_cache(maxsize=32)
 def _glob_spec(globs: tuple[str, ...]) -> Any:
-    from pathspec import GitIgnoreSpec
+    from hookwright.rules.house import compile_globs
 
-    return GitIgnoreSpec.from_lines(globs)
+    return compile_globs(globs)
 
 
 def filter_findings(findings: list[Finding], text: str, name: str, settings: Settings) -> FilteredFindings:

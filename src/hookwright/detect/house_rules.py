@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from hookwright.model.finding import Rule
-from hookwright.rules.house import ACCESSES, PathRule, ToolRule
+from hookwright.rules.house import ACCESSES, PathRule, ToolRule, compile_globs
 from hookwright.system.paths import IGNORES_CASE
 
 
@@ -20,9 +20,7 @@ def matches_path(globs: tuple[str, ...], name: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _spec(globs: tuple[str, ...]) -> Any:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(map(str.lower, globs) if IGNORES_CASE else globs)
+    return compile_globs([glob.lower() for glob in globs] if IGNORES_CASE else globs)
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Literal, get_args
+from collections.abc import Sequence
+from typing import Any, Literal, get_args
 
 from msgspec import field
 
@@ -49,11 +50,22 @@ class ToolRule(HouseRule, frozen=True, kw_only=True):
 RULE_TYPES: dict[str, type[HouseRule]] = {"files": PathRule, "mcp": ToolRule}
 
 
+def compile_globs(globs: Sequence[str]) -> Any:
+    import re2
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(globs)
+    except re2.error:  # One RE2 set holds only a thousand patterns or so.
+        return GitIgnoreSpec.from_lines(globs, backend="simple")
+
+
 def is_valid_glob(glob: str) -> bool:
+    import re2
     from pathspec import GitIgnoreSpec
 
     try:
         GitIgnoreSpec.from_lines([glob])
-    except (ValueError, re.error):
+    except (ValueError, re.error, re2.error):  # pathspec compiles with both.
         return False
     return True
