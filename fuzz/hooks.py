@@ -21,6 +21,8 @@ with atheris.instrument_imports(include=["hookwright"]):
     from hookwright.resident import frames, relay
     from hookwright.workspace.edits import change_of
 
+from fuzz.mutation import text_of
+
 PATCH_WORDS = ["*** Begin Patch\n", "*** End Patch\n", "*** Add File: ", "*** Update File: ", "*** Delete File: "]
 PATCH_WORDS += ["*** Move to: ", "@@", "\n", "\n+", "\n-", "\n ", "a", "b"]
 SHELL_NAMES = (
@@ -30,14 +32,6 @@ SHELL_NAMES = (
 SHELL_WORDS = [*" \n;|&<>(){}[]'\"`\\$*~=#-/", "$(", "${", "<<E\n", "\nE\n", "<<<", "<(", "&&", "{1..3}", "$((", "x="]
 SHELL_WORDS += ["a", *(f"{name} " for name in SHELL_NAMES.split())]
 ADDRESS_WORDS = ["https://", "github.com", "a.example", "@", ":", "/", ".", "?", "=", "[", "]", "%2f", " ", "\0"]
-
-
-def text_of(given, words):
-    """Mix the grammar's own words with anything at all."""
-    pieces = []
-    while given.remaining_bytes():
-        pieces.append(given.PickValueInList(words) if given.ConsumeIntInRange(0, 7) else given.ConsumeUnicode(3))
-    return "".join(pieces)
 
 
 def read_patch(given):
