@@ -51,7 +51,7 @@ def _replaced_by_output(ctx: CheckContext) -> Iterator[FileChange]:
 
 
 def _judge(change: FileChange, before: str, ctx: CheckContext) -> Verdict:
-    dropped = rewrites.missing_from(change.after, rewrites.lines_of(before))
+    dropped = rewrites.dropped_lines(before, change.after)
     if not dropped or _is_disposable(change.path, ctx):
         return NO_VERDICT
     from hookwright.checks.overwritten_file import OverwrittenFile

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import filterfalse
 
 from msgspec import Struct
 
@@ -16,6 +17,7 @@ _LONG_FILE_LINES = 30
 _STUB_SHARE = 0.25
 _MIN_ELIDED_LINES = 2
 _MAX_PLACEHOLDER_CHARACTERS = 160
+_HAS_WORD = re.compile(r"\w").search
 _COMMENT = r"(?:^|[\s{])(?:#+|//+|/\*+|<!--|--|;+|%+)(.*)|^(\.{3}\s.*|….*|[\[(].*[\])]|\*.*)$"
 
 
@@ -28,12 +30,19 @@ class Placeholder(Struct, frozen=True):
 
 def lines_of(text: str) -> list[str]:
     """Return the lines that say something, without their indentation."""
-    return [line.strip() for line in text.split("\n") if re.search(r"\w", line)]
+    return list(filter(_HAS_WORD, _stripped(text)))
 
 
-def missing_from(text: str, lines: Sequence[str]) -> list[str]:
-    present = set(lines_of(text))
-    return [line for line in lines if line not in present]
+def missing_from(text: str, lines: Iterable[str]) -> list[str]:
+    return list(filterfalse(set(_stripped(text)).__contains__, lines))
+
+
+def dropped_lines(before: str, after: str) -> list[str]:
+    return list(filter(_HAS_WORD, missing_from(after, _stripped(before))))
+
+
+def _stripped(text: str) -> list[str]:
+    return list(map(str.strip, text.split("\n")))
 
 
 def drops_most(lines: Sequence[str], after: str) -> bool:
@@ -50,8 +59,8 @@ def is_stub_of(before: str, after: str) -> bool:
 
 
 def placeholders(before: str, after: str) -> Iterator[Placeholder]:
-    old, new = ([line.strip() for line in text.split("\n")] for text in (before, after))
-    gone = set(missing_from(after, lines_of(before)))
+    old, new = _stripped(before), _stripped(after)
+    gone = set(filter(_HAS_WORD, set(old).difference(new)))
     if len(gone) < _MIN_ELIDED_LINES or not (found := set(filter(_is_placeholder, set(new).difference(old)))):
         return
     from difflib import SequenceMatcher
