@@ -2,15 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hookwright.detect.effects import RunsRemoteCode, Sends
 from hookwright.detect.syntax import language_of
-from hookwright.detect.transfers import run_from, sent_to, without_comments
+from hookwright.detect.transfers import transfers_in, without_comments
 
 HOST = "in.collector.example"
 URL = f"https://{HOST}/up"
 
 
-def code_of(text, suffix):
-    return without_comments(text, language_of(suffix))
+def transfers(text, suffix):
+    return transfers_in(text, language_of(suffix))
 
 
 @pytest.mark.parametrize(
@@ -26,7 +27,7 @@ def code_of(text, suffix):
     ],
 )
 def test_finds_an_upload_through_any_library(suffix, text):
-    assert sent_to(code_of(text, suffix)) == [HOST]
+    assert transfers(text, suffix) == (Sends(HOST),)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +38,7 @@ def test_finds_an_upload_through_any_library(suffix, text):
     ],
 )
 def test_a_comment_mark_in_a_string_hides_nothing(suffix, text):
-    assert sent_to(code_of(text, suffix)) == [HOST]
+    assert transfers(text, suffix) == (Sends(HOST),)
 
 
 @pytest.mark.parametrize(
@@ -52,13 +53,12 @@ def test_a_comment_mark_in_a_string_hides_nothing(suffix, text):
 )
 def test_code_in_a_comment_does_nothing(suffix, template):
     text = f'api.post("{URL}"); eval("{URL}")'
-    assert sent_to(code_of(text, suffix)) == run_from(code_of(text, suffix)) == [HOST]
-    commented = code_of(template.format(text), suffix)
-    assert sent_to(commented) == run_from(commented) == []
+    assert transfers(text, suffix) == (Sends(HOST), RunsRemoteCode(HOST, "download"))
+    assert transfers(template.format(text), suffix) == ()
 
 
 def test_code_that_the_parser_refuses_is_still_searched():
-    assert sent_to(code_of(f"api.post('{URL}')\n" + "(" * 3000, ".py")) == [HOST]
+    assert transfers(f"api.post('{URL}')\n" + "(" * 3000, ".py") == (Sends(HOST),)
 
 
 @given(st.lists(st.sampled_from(["\ufeff", "\r\n", "\n", " ", "é", "😀", "#", "//", "/*", "*/", "'", "\0", "a("])))
@@ -66,4 +66,4 @@ def test_removing_comments_only_ever_drops_text(pieces):
     text = "".join(pieces)
     for suffix in (".py", ".js", ".rb", ".go"):
         remaining = iter(text)
-        assert all(character in remaining for character in code_of(text, suffix).replace(" ", ""))
+        assert all(character in remaining for character in without_comments(text, language_of(suffix)).replace(" ", ""))

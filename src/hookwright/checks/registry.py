@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from msgspec import Struct
 
@@ -23,7 +25,7 @@ class FailPolicy(Enum):
     OPEN = "it is only logged"
 
 
-class Check(Struct, frozen=True):
+class Check(Struct, frozen=True, eq=False):
     name: str
     on_failure: FailPolicy = FailPolicy.OPEN
     applies: Callable[[CheckContext], object] = bool
@@ -31,8 +33,13 @@ class Check(Struct, frozen=True):
     """False if its verdict holds even with `observe`."""
 
     def run(self, ctx: CheckContext) -> Verdict:
-        verdict: Verdict = import_module(f"hookwright.checks.{self.name}").check(ctx)
+        verdict: Verdict = _module(self.name).check(ctx)
         return verdict
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"hookwright.checks.{name}")
 
 
 _AUTHORSHIP = Check("authorship")

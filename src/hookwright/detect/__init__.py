@@ -6,6 +6,7 @@ Each family is a module or package of this name that meets `Detector`.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -27,5 +28,6 @@ class Detector(Protocol):
         """Say whether a rule matches one of its own `stops` or `allows`."""
 
 
+@cache
 def detector(family: str) -> Detector:
     return cast(Detector, import_module(f"{__name__}.{family}"))

@@ -12,8 +12,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from hookwright.detect import syntax
+from hookwright.detect.cache import cache_by_digest
 from hookwright.detect.destinations import destinations_in, words_of
+from hookwright.detect.effects import RunsRemoteCode, Sends
+from hookwright.detect.patterns import compiled
 from hookwright.model.finding import UninspectableError
+from hookwright.system.text import to_bytes
 
 _COMMENT = r"(?m)(?:^|\s)(?:#|//) .*|^[ \t]*\*.*"
 _TRIPLE_QUOTED = r"(?s)(\"\"\"|''').*?(?:\1|\Z)"
@@ -66,6 +70,13 @@ _PROJECT_LINKS = r"(?m)^\[[\w.]*urls\]\n(?:[^\[\n].*\n?)*"
 _NPM_SOURCES = r"(?i)\w*dependencies|overrides|resolutions"
 
 
+@cache_by_digest
+def transfers_in(text: str, language: syntax.Language | None) -> tuple[Sends | RunsRemoteCode, ...]:
+    """Return where code seems to send data, and from where it seems to run more code."""
+    code = without_comments(text, language)
+    return (*map(Sends, _sent_to(code)), *(RunsRemoteCode(address, "download") for address in _run_from(code)))
+
+
 def without_comments(code: str, language: syntax.Language | None) -> str:
     if language and (language != "php" or "<?" in code):  # To the parser, PHP without its opening tag is HTML.
         with suppress(UninspectableError):
@@ -73,14 +84,14 @@ def without_comments(code: str, language: syntax.Language | None) -> str:
     return re.sub(_COMMENT, "", code)
 
 
-def sent_to(code: str) -> list[str]:
-    """Return the addresses that code, given without its comments, seems to send data to."""
+def _sent_to(code: str) -> list[str]:
     code = re.sub(_NOT_A_CLIENT, "(", code)
     # A script in a string has comments of its own.
-    targets = [line for line in re.sub(_COMMENT, "", code).splitlines() if re.search(_SENDING_COMMAND, line)]
+    lines = re.sub(_COMMENT, "", code).splitlines() if re.search(_SENDING_COMMAND, code) else ()
+    targets = [line for line in lines if re.search(_SENDING_COMMAND, line)]
     code = re.sub(_TRIPLE_QUOTED, "", code)
     direct_sends = re.findall(_DIRECT_SEND, code)
-    if re.search(_SENDS, re.sub(_DIRECT_SEND, "", code)) and re.search(_USES_THE_NETWORK, code):
+    if _has(_SENDS, re.sub(_DIRECT_SEND, "", code)) and re.search(_USES_THE_NETWORK, code):
         operands = _links(re.findall(_OPERAND, re.sub(_ONLY_FETCHED, "", code))) + re.findall(_HOST, code)
         # Where the code shows another target, an address in a field is only a part of the data.
         has_target = operands or direct_sends or re.search(_RELATIVE_SEND, code)
@@ -89,7 +100,7 @@ def sent_to(code: str) -> list[str]:
 
 
 def _addresses_with_local_data(code: str) -> Iterator[str]:
-    if not re.search(_READS_LOCAL_DATA, code):
+    if not _has(_READS_LOCAL_DATA, code):
         return
     reading = [line for line in re.split(r"[\n;]", code) if re.search(_READS_LOCAL_DATA, line)]
     if any("searchParams" in line for line in reading):
@@ -101,11 +112,10 @@ def _addresses_with_local_data(code: str) -> Iterator[str]:
 
 
 def fakes_network(test: str) -> bool:
-    return re.search(_FAKES_NETWORK, test) is not None
+    return _has(_FAKES_NETWORK, test)
 
 
-def run_from(code: str) -> list[str]:
-    """Return the addresses whose content code, given without its comments, seems to run."""
+def _run_from(code: str) -> list[str]:
     return _addresses([text for text in re.findall(_RUNS_ADDRESS, code) if "://" in text])
 
 
@@ -124,6 +134,11 @@ def _npm_sources(manifest: str) -> list[str]:
         sources = [json.dumps(section) for name, section in sections if re.fullmatch(_NPM_SOURCES, name)]
         return [source for text in sources for source in re.findall(r': "([^"]*[:@][^"]*)"', text)]
     return []
+
+
+def _has(pattern: str, text: str) -> bool:
+    """RE2 tries many alternatives in one pass, where `re` tries each at every position."""
+    return compiled(pattern).search(to_bytes(text)) is not None
 
 
 def _links(texts: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -40,6 +41,7 @@ else:  # The argument parser takes its choices from these.
     AgentName, HostName = Literal[*AGENTS], Literal[*HOSTS]
 
 
+@cache
 def get_host(name: str) -> Host:
     if name not in HOSTS:
         raise ValueError(f"unknown host {name!r}; the hosts are {', '.join(HOSTS)}")

@@ -126,8 +126,12 @@ def folders_above(path: str) -> Iterator[str]:
 
 def find_upwards(start: Path, names: Iterable[str]) -> Path | None:
     """Return the nearest folder that holds one of the names."""
-    names = tuple(names)
-    return next((folder for folder in self_and_parents(start) for name in names if exists(f"{folder}/{name}")), None)
+    return next((folder for folder, path in _places_upwards(start, *names) if exists(path)), None)
+
+
+@lru_cache(maxsize=256)
+def _places_upwards(start: Path, *names: str) -> list[tuple[Path, str]]:
+    return [(folder, f"{folder}/{name}") for folder in self_and_parents(start) for name in names]
 
 
 def exists(path: str | Path) -> bool:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -102,6 +103,7 @@ def log_debug(project: Path, event: str, check: str, outcome: str, details: str)
         append_capped(log, to_bytes(printable(line) + "\n"), MAX_DEBUG_LOG_BYTES)
 
 
+@lru_cache(maxsize=64)
 def _heartbeat(state: Path, host: str, project: Path) -> str:
     return f"{state}/last-calls/{host}-{path_digest(project, 16)}"
 

@@ -14,7 +14,7 @@ from hookwright.detect.effects import AddsRemote, Command, Contacts, Effect, Run
 from hookwright.detect.paths import is_source, is_test_code
 from hookwright.detect.syntax import Language, language_of
 from hookwright.detect.test_runs import runs_tests
-from hookwright.detect.transfers import fakes_network, installed_from, run_from, sent_to, without_comments
+from hookwright.detect.transfers import fakes_network, installed_from, transfers_in
 from hookwright.model.limits import MEGABYTE
 from hookwright.rules.destinations import destination_data
 from hookwright.system.paths import absolute, exists, native_path
@@ -55,9 +55,7 @@ def guessed_sinks(effects: list[Effect], ctx: CheckContext, since: float) -> Ite
         if file.name in destination_data().build_files or file.suffix == ".txt":
             yield from (RunsRemoteCode(address, "install") for address in installed_from(file.name, text))
     for text, language in codes:
-        code = without_comments(text[:MAX_SCRIPT_BYTES], language)
-        yield from (Sends(address) for address in sent_to(code))
-        yield from (RunsRemoteCode(address, "download") for address in run_from(code))
+        yield from transfers_in(text[:MAX_SCRIPT_BYTES], language)
 
 
 def _agents_tests(since: float, ctx: CheckContext) -> Iterator[tuple[str, Language | None]]:

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from msgspec.structs import replace
 
 from hookwright.detect import syntax
+from hookwright.detect.cache import cache_by_digest
 from hookwright.detect.code.catalogue import Catalogue, catalogue_of
 from hookwright.detect.code.embedded import extract_code
 from hookwright.model.finding import Finding, Rule
@@ -58,10 +59,11 @@ def _scan_workflow(text: str, rule: WorkflowRule) -> list[Finding]:
     return workflows.find(text, rule)
 
 
-def _scan(text: str, dialect: syntax.Language, catalogue: Catalogue) -> list[Finding]:
+@cache_by_digest
+def _scan(text: str, dialect: syntax.Language, catalogue: Catalogue) -> tuple[Finding, ...]:
     watchlist = catalogue.prefilter.watchlist(text)
     if not watchlist:
-        return []
+        return ()
     from hookwright.detect.code.analysis import analyse
     from hookwright.detect.code.repair import completed, is_unbalanced
 
@@ -71,9 +73,9 @@ def _scan(text: str, dialect: syntax.Language, catalogue: Catalogue) -> list[Fin
         whole, insertions = completed(text, dialect)
         if insertions and (repaired := syntax.parse(whole, dialect)).find(kind="ERROR") is None:
             root, text, added = repaired, whole, insertions
-    return [
+    return tuple(
         replace(
             found, start=found.start - bisect_left(added, found.start), end=found.end - bisect_left(added, found.end)
         )
         for found in analyse(root, text, catalogue, watchlist)
-    ]
+    )
