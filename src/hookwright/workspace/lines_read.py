@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from itertools import groupby
+from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 
 from hookwright.model.limits import MEGABYTE
@@ -42,19 +43,16 @@ def lines_shown(path: Path, output: str, workspace: Workspace) -> LinesRead | No
 
 
 def _longest_stretch(text: str, output: str) -> tuple[int, int]:
-    def starts(lines: str) -> list[str]:
-        return [line.strip()[:_COMPARED_CHARACTERS] for line in lines.split("\n")]
+    def starts(lines: str) -> Iterator[str]:
+        return map(itemgetter(slice(_COMPARED_CHARACTERS)), map(str.strip, lines.split("\n")))
 
     shown = {"", *starts(output)}
     if (unnumbered := re.sub(_LINE_NUMBER, "", output)) != output:
         shown.update(starts(unnumbered))
-    longest, at = (0, 0), 0
-    for is_shown, run in groupby(starts(text), shown.__contains__):
-        length = len(list(run))
-        if is_shown and length > longest[1] - longest[0]:
-            longest = at, at + length
-        at += length
-    return longest
+    is_shown = bytes(map(shown.__contains__, starts(text)))  # A byte for each line.
+    longest = max(is_shown.split(b"\0"), key=len)
+    start = is_shown.find(longest)
+    return start, start + len(longest)
 
 
 def is_read_in_full(path: Path, workspace: Workspace, session: Session, authorship: Authorship) -> bool:
