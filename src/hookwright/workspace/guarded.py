@@ -93,7 +93,7 @@ class GuardedFiles(Struct, frozen=True):
             return _GIT_HOOKS
         if not os.path.isdir(folder):
             return None
-        return next((what for file, what in self._candidates() if is_inside(file, folder) and exists(file)), None)
+        return next((what for file, what in self._existing() if is_inside(file, folder)), None)
 
     def removed_indirectly(self, effects: list[Effect]) -> dict[Path, str]:
         """Return the files in use that the effects remove without naming them, as `git clean` and `find` do."""
@@ -103,7 +103,7 @@ class GuardedFiles(Struct, frozen=True):
             return {}
         in_use = dict.fromkeys(self.config_files, _CONFIG) | {
             file: what
-            for file, what in self._candidates()
+            for file, what in self._existing()
             if what == _SETTINGS and (os.path.isdir(file) or "hookwright" in (read_text(file) or ""))
         }
 
@@ -116,9 +116,10 @@ class GuardedFiles(Struct, frozen=True):
     def _names(self) -> dict[str, str]:
         return _OWN_CONFIGS | dict.fromkeys(self.settings_files, _SETTINGS) | _OTHER_FILES
 
-    def _candidates(self) -> Iterator[tuple[Path, str]]:
-        for base in (*self_and_parents(self.workspace.root), self.workspace.folders.home):
-            yield from ((base / name, what) for name, what in self._names().items())
+    def _existing(self) -> Iterator[tuple[Path, str]]:
+        names = self._names()
+        for base in dict.fromkeys((*self_and_parents(self.workspace.root), self.workspace.folders.home)):
+            yield from ((base / name, what) for name, what in names.items() if exists(f"{base}/{name}"))
 
     def _is_settings_folder(self, lowered: str) -> bool:
         return any(lowered.endswith(f"/{folder.lower()}/") for folder in self.settings_folders)
