@@ -9,12 +9,12 @@ from __future__ import annotations
 import glob
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
 from hookwright.system.paths import absolute
+from hookwright.system.shells import split_words
 
 _NAME_SEPARATORS = r"""\$\w+|[\s;&|<>(){}`'"=:,@$#]"""
 _IMPLIED_SUFFIXES = (".js", ".cjs", ".mjs", ".ts", ".rb", ".pm", "/__main__.py", "/__init__.py", "/index.js")
@@ -43,24 +43,14 @@ def files_of(command: str, project: Path, home: Path) -> set[Path]:
 
 def files_in_version_1(command: str, project: Path, home: Path) -> set[Path]:
     """Return the files that a trust record of version 1 covers. Its digest depends on exactly this parsing."""
-    pieces = {piece for word in _words(command, comments="#") for piece in _pieces(word)}
+    pieces = {piece for word in split_words(command, comments="#") for piece in _pieces(word)}
     paths = (_expand(name, project, project, home) for piece in pieces for name in (piece, *_modules(piece)))
     return set(filter(os.path.isfile, paths))
 
 
-def _words(command: str, comments: str = "") -> list[str]:
-    """Unlike a shell, `shlex` takes a `#` inside a word for a comment."""
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, comments
-    try:
-        return list(lexer)
-    except ValueError:
-        return command.split()
-
-
 def _inputs(command: str) -> list[str]:
     """A log that the command writes changes with every run."""
-    words = _words(command.replace("\\\n", "").replace("\0", ""))
+    words = split_words(command.replace("\\\n", "").replace("\0", ""))
     return [word for before, word in pairwise(["", *words]) if before not in _OUTPUT_REDIRECTS]
 
 
@@ -71,7 +61,7 @@ def _pieces(word: str) -> list[str]:
 
 def _names_in(word: str) -> Iterator[str]:
     yield from _pieces(word)
-    if " " in word and (inner := _words(word)) != [word]:
+    if " " in word and (inner := split_words(word)) != [word]:
         yield from inner
     for name in filter(None, re.split(_NAME_SEPARATORS, word)):
         yield name

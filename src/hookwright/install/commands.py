@@ -18,7 +18,7 @@ from hookwright.resident.launcher import hook_program, python_relay
 from hookwright.resident.relay import scripts_folder
 from hookwright.system.options import GLOBAL_OPTIONS, command_in
 from hookwright.system.paths import IS_WINDOWS
-from hookwright.system.shells import WindowsShell, in_posix_quoting, windows_command
+from hookwright.system.shells import WindowsShell, in_posix_quoting, split_words, windows_command
 
 NAME = "hookwright"
 NOT_INSTALLED = "Hookwright is not on your PATH, so nothing is guarded here. Install it to switch the guard on."
@@ -97,12 +97,7 @@ def _command_line_program() -> list[str]:
 
 
 def words_of(command: str) -> list[str]:
-    lexer = shlex.shlex(in_posix_quoting(command), posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    try:
-        return list(lexer)
-    except ValueError:
-        return command.split()
+    return split_words(in_posix_quoting(command))
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Writes a command for a shell, and has a shell run one."""
+"""Writes a command for a shell, splits one into words, and has a shell run one."""
 
 from __future__ import annotations
 
@@ -42,6 +42,19 @@ def windows_command(words: Sequence[str], shell: WindowsShell) -> str:
 def in_posix_quoting(command: str) -> str:
     """Restate a PowerShell call of `windows_command` for a POSIX lexer, and leave any other command as it is."""
     return command[2:].replace("''", "'\"'\"'") if command.startswith("& ") else command
+
+
+def split_words(command: str, comments: str = "") -> list[str]:
+    """Return the words and operators, or with unbalanced quotes whatever stands between spaces.
+
+    Stored trust digests depend on exactly this parsing. Unlike a shell, `shlex` starts a comment inside a word too.
+    """
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, comments
+    try:
+        return list(lexer)
+    except ValueError:
+        return command.split()
 
 
 def _is_plain(word: str) -> bool:
