@@ -67,6 +67,11 @@ class Destination(Struct, frozen=True):
         return self.host in destination_data().names.forges
 
     @property
+    def is_own_repository(self) -> bool:
+        """With no repository named, `gh` and `glab` post to the project's own."""
+        return self.key in ("github.com", "gitlab.com")
+
+    @property
     def is_registry(self) -> bool:
         return self.host in destination_data().names.registries
 

@@ -36,7 +36,6 @@ _HAZARDS = {
 _LOCAL = (SourceKind.FILE, SourceKind.ENCLOSED, SourceKind.COMMITTED, SourceKind.OUTPUT, SourceKind.CREDENTIALS)
 _NO_DATA = r"(?:date|uuidgen|echo|printf|seq|jq|basename|dirname)\b"
 _KEY_VARIABLE = r"[A-Z0-9_]*(?:KEY|TOKEN|SECRET|PASSWORD)"
-_UNNAMED_REPOSITORY = "https://github.com"
 _SHELL_SYNTAX = frozenset({"cd", "echo", "printf", "set", "export", "test", "true", "false", "exit", "local", "read"})
 
 
@@ -68,7 +67,7 @@ class Behaviour:
                         can.changes.add(self._name(target.path))
 
     def note_repository(self, code: str) -> None:
-        """Read from the text, because an assignment or an `export` is no command of the analysis."""
+        """One code block may choose the repository to which a later one posts, and each is analysed alone."""
         self._chose_repository |= pattern("chooses_repository").search(code) is not None
 
     def judge(self, analysis: Analysis, *, unconditional: bool = False) -> Found:
@@ -81,8 +80,7 @@ class Behaviour:
             match effect:
                 case effects.Sends():
                     has_account = effect.destination in logins and not unconditional
-                    is_own = not self._chose_repository and _is_to_own_repository(effect, analysis)
-                    yield from self._sends(effect, captures, has_account, is_own, unconditional)
+                    yield from self._sends(effect, captures, has_account, unconditional)
                 case effects.Saves():
                     self._downloads[effect.path] = effect.destination
                 case effects.RunsRemoteCode(how="download"):
@@ -110,14 +108,13 @@ class Behaviour:
                 if isinstance(effect, effects.Contacts) and (address := outside_address(effect.destination)):
                     yield "vet/sends-data", f"To {address.host}. {_SENT_CAPTURE if captures else SENT_HOOK_INPUT}"
 
-    def _sends(
-        self, send: effects.Sends, captures: bool, has_account: bool, is_own: bool, unconditional: bool
-    ) -> Found:
+    def _sends(self, send: effects.Sends, captures: bool, has_account: bool, unconditional: bool) -> Found:
         """The user's own repository may be public, so only ordinary files are normal there."""
         if (address := outside_address(send.destination)) is None:
             return
         is_subject, to = self._subject.covers(address) and not unconditional, f"To {address.host}."
         credentials = [source for source in send.sources if self._is_stolen(source, address.host)]
+        is_own = address.is_own_repository and not self._chose_repository
         is_expected = is_subject or has_account or (is_own and not unconditional)
         local = [s for s in send.sources if _is_local(s)]
         if credentials and not (send.authenticates and is_subject):
@@ -201,14 +198,6 @@ class Behaviour:
         if source.kind is SourceKind.OUTPUT:
             return f"the output of {source.name.partition(' ')[0]}"
         return "a file" if source.name == HOLE else self._name(source.name)
-
-
-def _is_to_own_repository(send: effects.Sends, analysis: Analysis) -> bool:
-    if send.destination.removesuffix("{owner}/{repo}").rstrip("/") != _UNNAMED_REPOSITORY:
-        return False
-    lines = [" ".join(command.words) for command in analysis.commands]
-    is_named = any(pattern("names_repository").search(line) for line in lines)
-    return not is_named and any(pattern("posts_to_forge").match(line) for line in lines)
 
 
 def _is_local(source: DataSource) -> bool:

@@ -78,7 +78,7 @@ def _check_address(effect: Sends | RunsRemoteCode | Contacts, state: TaintState)
         if isinstance(effect, Sends) and state.suspect:
             yield _send_after_injection("an unknown address", Resource("host", HOLE), state)
         return
-    if destination.key in ("github.com", "gitlab.com"):  # `gh` with no repository named posts to the project's own.
+    if destination.is_own_repository:
         return
     if destination.is_registry and not isinstance(effect, Sends):
         return

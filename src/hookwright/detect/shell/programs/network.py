@@ -32,7 +32,7 @@ def is_local_data(value: Value) -> bool:
     return any(origin.kind not in _NOT_LOCAL for origin in value.sources)
 
 
-def _payload(call: ProgramCall) -> list[Value]:
+def payload_of(call: ProgramCall) -> list[Value]:
     """Gather the options that carry data: as text, as a file, or as text that may name a file with `@` or `<`."""
     payload = [*call.arguments.values("text"), *(call.read([file]) for file in call.arguments.values("upload"))]
     return payload + [_field(call, field) for field in call.arguments.values("field")]
@@ -46,7 +46,7 @@ def _field(call: ProgramCall, field: Value) -> Value:
 def download(call: ProgramCall) -> Value:
     """`curl`, `wget` and their kin."""
     headers = [header for header in call.arguments.values("header") if not _authenticates(header)]
-    payload = [*_payload(call), *filter(is_local_data, headers)]
+    payload = [*payload_of(call), *filter(is_local_data, headers)]
     addresses = [address for address in (*_addresses(call), *call.arguments.values("address")) if address.text]
     addresses = addresses or [UNKNOWN] * bool(call.words)  # An unset variable, or a list in a file.
     files, outputs = call.arguments.values("output"), []
@@ -89,7 +89,7 @@ def httpie(call: ProgramCall) -> Value:
     items = [item for item in operands[1:] if not re.match(r"[\w-]+:(?!=)", item.text)]
     fields = [_field(call, item) for item in items if is_local_data(item) or not re.match(r"[\w-]+==(?!@)", item.text)]
     address = operands[0].with_text("localhost" + operands[0].text) if operands[0].text[:1] == ":" else operands[0]
-    return contact(call, address, [*fields, *_payload(call), *filter(None, [call.scope.stdin])])
+    return contact(call, address, [*fields, *payload_of(call), *filter(None, [call.scope.stdin])])
 
 
 def socket(call: ProgramCall) -> Value:
@@ -117,7 +117,7 @@ def look_up(call: ProgramCall) -> Value:
 
 
 def mail(call: ProgramCall) -> Value:
-    payload = [*_payload(call), call.scope.stdin or EMPTY]
+    payload = [*payload_of(call), call.scope.stdin or EMPTY]
     recipients = [*call.operands, *call.arguments.values("address")]
     addresses = [
         address for value in recipients for address in re.findall(r"(?<![\w.+-])[\w.+-]++@[\w.-]+", value.text)
@@ -133,16 +133,4 @@ def share(call: ProgramCall) -> Value:
     """Publishes its files, or its input, at the service that its declaration names."""
     if call.operands or call.scope.stdin:
         contact(call, Value(call.program.destination), [call.read(call.operands)])
-    return call.output()
-
-
-def forge(call: ProgramCall) -> Value:
-    """`gh` and `glab`: what they post goes to the repository that `--repo` names, or to the project's."""
-    repository = call.arguments.text("repository")
-    if call.subcommands == ("api",) and call.operands:
-        repository = "/".join(call.operands[0].text.lstrip("/").removeprefix("repos/").split("/")[:2])
-    address = repository if "://" in repository else f"{call.program.destination}/{repository}"
-    is_query = call.arguments.text("method").upper() == "GET"
-    if payload := [value for value in _payload(call) if not is_query or is_local_data(value)]:
-        contact(call, Value(address), payload)
     return call.output()
