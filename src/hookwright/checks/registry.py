@@ -31,6 +31,8 @@ class Check(Struct, frozen=True, eq=False):
     applies: Callable[[CheckContext], object] = bool
     observable: bool = True
     """False if its verdict holds even with `observe`."""
+    replayable: bool = False
+    """Whether `history` runs it: it starts no program, writes nothing, and can judge without today's disk and locks."""
 
     def run(self, ctx: CheckContext) -> Verdict:
         verdict: Verdict = _module(self.name).check(ctx)
@@ -48,11 +50,13 @@ _CONFIG_NOTICES = Check(
     observable=False,
     applies=lambda c: c.settings.problems or c.settings.unsupported or c.settings.overruled or c.settings.waiting,
 )
-_PROVENANCE_MEMORY = Check("provenance.sources", applies=lambda c: c.config.provenance.enabled)
+_PROVENANCE_MEMORY = Check("provenance.sources", applies=lambda c: c.config.provenance.enabled, replayable=True)
 _COMPACTION = Check("compaction", applies=lambda c: c.event.source not in ("startup", "resume"))
 _CHECKPOINTS = Check("checkpoints", applies=lambda c: c.config.checkpoints.enabled)
 _PASTED_SECRETS = Check(
-    "pasted_secrets", applies=lambda c: c.event.prompt and (c.event.may_be_queued or not c.event.generated)
+    "pasted_secrets",
+    applies=lambda c: c.event.prompt and (c.event.may_be_queued or not c.event.generated),
+    replayable=True,
 )
 _OWN_STASHES = Check(
     "own_stashes",
@@ -97,8 +101,8 @@ CHECKS: dict[EventType, tuple[Check, ...]] = {
         Check("action_guard", FailPolicy.CLOSED, lambda c: c.config.action_guard.enabled),
         # A marker from before `observe` was set must still be put back.
         Check("restore", FailPolicy.CLOSED, observable=False),
-        Check("content_gate", FailPolicy.CLOSED, lambda c: c.config.gate.enabled),
-        Check("shell_gate", FailPolicy.CLOSED, lambda c: c.config.gate.enabled),
+        Check("content_gate", FailPolicy.CLOSED, lambda c: c.config.gate.enabled, replayable=True),
+        Check("shell_gate", FailPolicy.CLOSED, lambda c: c.config.gate.enabled, replayable=True),
         Check("overwrites", FailPolicy.CLOSED, lambda c: c.config.gate.enabled and c.analysis.written_paths),
         Check(
             "saved_plans",
@@ -114,18 +118,19 @@ CHECKS: dict[EventType, tuple[Check, ...]] = {
             "house_rules",
             FailPolicy.CLOSED,
             lambda c: c.config.gate.enabled and any(rule.family in HOUSE_FAMILIES for rule in c.config.rule),
+            replayable=True,
         ),
         Check("checkpoint_reads", FailPolicy.CLOSED, lambda c: c.config.gate.enabled),
-        Check("self_protection", FailPolicy.CLOSED, lambda c: c.config.gate.enabled),
+        Check("self_protection", FailPolicy.CLOSED, lambda c: c.config.gate.enabled, replayable=True),
         Check(
             "credential_reads", FailPolicy.CLOSED, lambda c: c.config.results.enabled and not c.host.replaces_results
         ),
         Check("vet", FailPolicy.CLOSED, lambda c: c.config.vet.enabled and _may_use_skill(c)),
         Check("vet_writes", FailPolicy.CLOSED, lambda c: c.config.vet.enabled and _may_write_item(c)),
-        Check("provenance.gate", FailPolicy.CLOSED, lambda c: c.config.provenance.enabled),
-        Check("test_quality", applies=lambda c: c.config.tests.enabled),
+        Check("provenance.gate", FailPolicy.CLOSED, lambda c: c.config.provenance.enabled, replayable=True),
+        Check("test_quality", applies=lambda c: c.config.tests.enabled, replayable=True),
         # After every check that runs custom rules, because it reports those that failed.
-        Check("custom_rules", FailPolicy.CLOSED, lambda c: c.custom_rules.failed),
+        Check("custom_rules", FailPolicy.CLOSED, lambda c: c.custom_rules.failed, replayable=True),
         _CONFIG_NOTICES,
         _AUTHORSHIP,
         _OWN_STASHES,
@@ -133,7 +138,7 @@ CHECKS: dict[EventType, tuple[Check, ...]] = {
     ),
     EventType.AFTER_TOOL: (
         _AUTHORSHIP,
-        Check("results", FailPolicy.CONFIGURED, lambda c: c.config.results.enabled),
+        Check("results", FailPolicy.CONFIGURED, lambda c: c.config.results.enabled, replayable=True),
         Check("failed_tests", applies=lambda c: c.config.tests.enabled and c.event.actions(Run)),
         Check("lines_read", applies=lambda c: c.config.gate.enabled),
         Check("test_quality", applies=lambda c: c.config.tests.enabled and c.event.actions(Write)),

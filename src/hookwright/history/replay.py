@@ -43,20 +43,7 @@ Outcome = Literal["denied", "asked", "masked", "flagged"]
 
 NOT_JUDGED = "steps that a check could not finish"
 
-_REPLAYED = frozenset(
-    {"content_gate", "shell_gate", "house_rules", "self_protection", "test_quality", "custom_rules", "results"}
-    | {"pasted_secrets", "provenance.sources", "provenance.gate"}
-)
-"""The other checks start programs, write, or judge only by today's disk and locks."""
-_CHECKS = {
-    event_type: tuple(
-        check
-        for check in checks
-        # After a tool, that check is only for a write that no hook saw before.
-        if check.name in _REPLAYED and (check.name, event_type) != ("test_quality", EventType.AFTER_TOOL)
-    )
-    for event_type, checks in CHECKS.items()
-}
+_CHECKS = {event_type: tuple(check for check in checks if check.replayable) for event_type, checks in CHECKS.items()}
 _SESSION = "replay"
 """Not the real id, so that the host's saved output is never taken for this session's, and cleaned in place."""
 _LONGEST_EXCERPT = 200
