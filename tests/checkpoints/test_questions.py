@@ -65,6 +65,27 @@ def test_the_agent_may_discard_its_own_saved_work_but_not_the_users(project, com
     assert "could bring it back" in project.before("Bash", command=command).reason
 
 
+@pytest.mark.parametrize(
+    ("users_part", "decision"),
+    [("none", None), ("an edit", "ask"), ("an earlier commit", "ask"), ("the last commit", "ask")],
+)
+def test_the_agent_may_delete_a_branch_that_holds_only_its_own_work(project, users_part, decision):
+    if users_part == "an edit":
+        project.write({"dos.txt": "mine\n"})
+    prompt(project)
+    project.agent_runs("git switch -qc spike")
+    if users_part == "an earlier commit":
+        project.git("commit", "--allow-empty", "-m", "Mine", "--date", "1 hour ago")
+    project.agent_runs("echo two > app.py; git commit -qam Try")
+    if users_part == "the last commit":
+        project.commit()
+    project.agent_runs("git switch -q main")
+
+    assert project.before("Bash", command="git branch -D spike").decision == decision
+    project.configure("checkpoints.enabled = false")
+    assert project.before("Bash", command="git branch -D spike").decision == "ask"
+
+
 def test_the_agent_may_drop_its_own_stash_but_not_the_users(project):
     project.write({"dos.txt": "mine\n"})
     prompt(project)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from pathlib import Path
 
-from hookwright.checks.checkpoints import can_undo, holds_commits
+from hookwright.checks.checkpoints import can_undo
 from hookwright.checks.context import CheckContext
-from hookwright.checks.own_stashes import stashes_at_stake
-from hookwright.detect.effects import Resource
 from hookwright.detect.paths import is_regenerable
 from hookwright.detect.policy.violations import Violation
 from hookwright.system.paths import native_path
@@ -67,27 +64,6 @@ def undo_sentence(recoverable: bool) -> str:
     if recoverable:
         return "A checkpoint holds all of it, so `hookwright undo` could bring it back."
     return "`hookwright undo` could not bring all of it back."
-
-
-def commits_sentence(violation: Violation, ctx: CheckContext) -> str:
-    """Say whether undo helps after a branch or a stash is deleted. Empty for any other violation."""
-    if violation.rule.id == "shell/drop-stash":
-        commits = stashes_at_stake(ctx)
-    elif violation.rule.id == "shell/delete-unmerged-branch":
-        commits = [_tip_of(branch, ctx) for branch in violation.targets]
-    else:
-        return ""
-    if commits and holds_commits(commits, ctx):
-        return "A checkpoint holds the commits, so `hookwright undo` would show how to bring them back."
-    return "`hookwright undo` may not be able to bring it back."
-
-
-def _tip_of(branch: Resource, ctx: CheckContext) -> str:
-    repository = ctx.workspace.repository_of(native_path(branch.within)) if branch.known else None
-    with suppress(GitError):
-        if repository:
-            return repository.run("rev-parse", "--verify", f"refs/heads/{branch.name}").decode().strip()
-    return ""
 
 
 def _has_staged_version(paths: list[Path], ctx: CheckContext) -> bool:

@@ -22,7 +22,8 @@ def check(ctx: CheckContext) -> Verdict:
     if not violations:
         return NO_VERDICT
     ignored = [v for v in violations if not v.rule.final and suppression.is_ignored(v.rule, ctx.settings)]
-    from hookwright.checks.recoverable import commits_sentence, is_recoverable, undo_sentence
+    from hookwright.checks.lost_commits import commits_sentence
+    from hookwright.checks.recoverable import is_recoverable, undo_sentence
 
     notices = list(suppression.suppression_notice(violation.rule.label for violation in ignored))
     objections = []
@@ -51,13 +52,11 @@ def find_violations(ctx: CheckContext) -> list[Violation]:
         return []
     from hookwright.detect.policy import judge
 
-    violations = judge(effects, ctx.once(facts))
-    if drops := [violation for violation in violations if violation.rule.id == "shell/drop-stash"]:
-        from hookwright.checks.own_stashes import drops_only_saved_own_stashes
+    if not (violations := judge(effects, ctx.once(facts))):
+        return []
+    from hookwright.checks.lost_commits import loses_only_saved_own_work
 
-        if drops_only_saved_own_stashes(ctx):
-            return [violation for violation in violations if violation not in drops]
-    return violations
+    return [violation for violation in violations if not loses_only_saved_own_work(violation, ctx)]
 
 
 def _only_edits(effect: Effect, ctx: CheckContext) -> bool:

@@ -7,6 +7,7 @@ one of its commands ran. Everything else is the user's.
 from __future__ import annotations
 
 import os
+import re
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ from hookwright.system.files import read_bytes, read_text, text_of
 from hookwright.system.paths import RealEntries, is_inside, real_entry, self_and_parents
 from hookwright.system.posix import changed_at, file_clock
 from hookwright.workspace.command_times import CommandEnded, CommandStarted, CommandTimes
+from hookwright.workspace.git import Repository
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
 
@@ -155,6 +157,19 @@ class Authorship:
         if repository is None or not self._has_acted:
             return []
         return [Path(path) for path in repository.uncommitted_paths(ignored=False) if not self.is_untouched(path)]
+
+    def made_branch(self, repository: Repository, branch: str) -> bool:
+        """Return whether the agent's commands alone made a branch and what it adds to HEAD. Raises `GitError`."""
+        reflog = repository.common_dir / "logs/refs/heads" / branch
+        if not ((status := status_of(reflog)) and self._during_command(status.st_mtime_ns)):
+            return False
+        added = f"HEAD..refs/heads/{branch}"
+        moved = re.findall(rb"> (\d+) [+-]\d{4}", read_bytes(reflog) or b"")
+        seconds = map(int, [*moved, *repository.run("log", "--format=%at", added, "--").split()])
+        if not all(self._command_times.overlaps(second * 10**9, (second + 1) * 10**9) for second in seconds):
+            return False
+        changed = repository.paths("log", "--format=", "--name-only", "--no-renames", "-z", added, "--")
+        return self._users.complete and self._users.paths.isdisjoint(map(self._name, changed))
 
     def version_of(self, path: Path, *, by_content: bool) -> str:
         """Fingerprint a file's current version: by content if that is wanted and small, else by size and mtime."""

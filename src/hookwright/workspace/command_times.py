@@ -45,13 +45,16 @@ class CommandTimes:
         return any(self._start_of(end) < math.inf for end in reversed(self._ended))
 
     def __contains__(self, time_ns: int) -> bool:
-        if not self._started or time_ns < self._started[0].at:
+        return self.overlaps(time_ns, time_ns)
+
+    def overlaps(self, first_ns: int, last_ns: int) -> bool:
+        if not self._started or last_ns < self._started[0].at:
             return False
-        ended_since = len(self._ended) - bisect_left(self._ended, time_ns, key=_AT)
+        ended_since = len(self._ended) - bisect_left(self._ended, first_ns, key=_AT)
         earliest = self._earliest_starts
         while len(earliest) <= ended_since:
             earliest.append(min(earliest[-1], self._start_of(self._ended[-len(earliest)])))
-        return earliest[ended_since] <= time_ns
+        return earliest[ended_since] <= last_ns
 
     def _start_of(self, end: CommandEnded) -> float:
         """Return the latest start of the same call before its end, or infinity."""
