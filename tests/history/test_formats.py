@@ -115,3 +115,11 @@ def test_geminis_older_format_of_one_object(sandbox, indent):
     assert [each["time"] for each in check(sandbox, file)["findings"]] == ["2026-01-02T03:04:05Z"] * 2
     sandbox.invoke("history", "scrub", "--yes")
     assert TOKEN not in json.dumps(json.loads(file.read_text()))
+
+
+def test_removing_build_output_and_entering_a_work_tree_are_nothing_to_report(sandbox):
+    session = ClaudeSession(sandbox).run("rm -rf dist web/build")
+    session.records += [{"type": kind} for kind in ("mode", "relocated", "worktree-state")]
+    session.save()
+    report = check(sandbox)
+    assert (report["calls"], report["findings"], report["skipped"]) == (1, [], {})

@@ -13,6 +13,7 @@ from hookwright.analysis import CallAnalysis
 from hookwright.detect import paths
 from hookwright.detect.effects import Discards
 from hookwright.detect.environment import DirEntry, Kind
+from hookwright.detect.paths import is_build_output
 from hookwright.detect.policy.facts import Unsaved
 from hookwright.model.action import Overwrite, Write
 from hookwright.system.folders import Folders
@@ -125,7 +126,9 @@ class PastEnvironment:
         return path.rstrip("/") or "/"
 
     def unsaved(self, paths: Sequence[str]) -> list[Unsaved]:
-        return [Unsaved(path) for path in paths] if self._tree.assume_worst() else []
+        """Git is taken to ignore folders such as `dist`."""
+        work = [path for path in paths if not is_build_output(path.removeprefix(self.project))]
+        return [Unsaved(path) for path in work] if work and self._tree.assume_worst() else []
 
     def discarded(self, discards: Discards) -> list[Unsaved]:
         return [Unsaved(discards.directory, tracked=not discards.untracked)] if self._tree.assume_worst() else []

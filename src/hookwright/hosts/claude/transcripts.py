@@ -22,7 +22,7 @@ from hookwright.hosts.transcripts import (
 
 _BOOKKEEPING = (
     *("api-request", "atis-", "call-started", "cost-state", "custom-title", "file-history", "last-prompt"),
-    *("progress", "queue-operation", "summary", "system", "tools-used"),
+    *("mode", "progress", "queue-operation", "relocated", "summary", "system", "tools-used", "worktree-state"),
 )
 _NOT_TYPED = ("<command-", "<local-command-", "<bash-", "[Request interrupted")
 
