@@ -81,7 +81,7 @@ def test_the_plan_for_a_folder_marks_the_users_edits(sandbox):
 
     plan = sandbox.invoke("undo", "src", "--dry-run").stdout.splitlines()[1:]
 
-    assert plan == ["  revert  src/b (changed since, and not in this turn)", "  revert  src/a"]
+    assert plan == ["  revert  src/b (changed since, by you or in another turn)", "  revert  src/a"]
 
 
 def test_a_file_tools_write_is_undone_to_the_users_latest_edit(sandbox):

@@ -191,4 +191,4 @@ def test_a_yes_holds_for_a_git_hook_that_does_not_run_us(sandbox):
 
 def test_a_harmless_edit_does_not_hide_a_removal(installed):
     command = f'echo \'{{"model": "large"}}\' > {SETTINGS}; git clean -fdx'
-    assert "would also remove" in installed.before("Bash", command=command).reason
+    assert installed.before("Bash", command=command).reason.count("would also remove") == 1

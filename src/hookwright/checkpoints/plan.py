@@ -16,7 +16,7 @@ from hookwright.checkpoints.records import UNDO, Change, Checkpoint, Turn, Versi
 from hookwright.checkpoints.scan import is_below
 from hookwright.workspace.authorship import status_of
 
-EDITED_SINCE = "changed since, and not in this turn"
+EDITED_SINCE = "changed since, by you or in another turn"
 EDITED_BY_USER = "changed since, and not by an agent"
 MAYBE_USERS = "changed during a call that never reported back, so perhaps by you"
 MAYBE_ONLY_COPY = "older than this turn, so it may have been moved here and be the only copy"

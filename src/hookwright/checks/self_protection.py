@@ -51,10 +51,13 @@ def _reasons(ctx: CheckContext) -> Iterator[tuple[str, tuple[Resource, ...]]]:
         if (resources := _targets(path, guarded, ctx)) is not None:
             name = display_name(workspace.name_of(path))
             yield f"{name} holds {what}. Only the user may change that, so leave it to them.", resources
-    for path, what in guarded.removed_indirectly(analysis.effects).items():
-        if not removed.intersection(self_and_parents(path)).intersection(named):
-            name = display_name(workspace.name_of(path))
-            yield f"This command would also remove {name}, which holds {what}. Name only what you mean to remove.", ()
+    also_removed = [
+        f"{display_name(workspace.name_of(path))} ({what})"
+        for path, what in guarded.removed_indirectly(analysis.effects).items()
+        if not removed.intersection(self_and_parents(path)).intersection(named)
+    ]
+    if also_removed:
+        yield f"This command would also remove {', '.join(also_removed)}. Name only what you mean to remove.", ()
 
 
 def _targets(path: Path, guarded: GuardedFiles, ctx: CheckContext) -> tuple[Resource, ...] | None:

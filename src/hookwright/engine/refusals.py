@@ -53,6 +53,8 @@ def add_override_code(verdict: Verdict, ctx: CheckContext) -> tuple[Verdict, Ref
         refusal = replace(refusal, exceptions=drafts[0], fully_excepted=drafts[1])
     with suppress(OSError):
         allowances.record(refusal)
-        hint = f"{_WHEN_TO_ALLOW[verdict.decision]} can type as a prompt, or run: hookwright allow {refusal.code}"
+        hint = (
+            f"{_WHEN_TO_ALLOW[verdict.decision]} can run this, or type it as a prompt: hookwright allow {refusal.code}"
+        )
         return replace(refused, reasons=(*lines, hint)), refusal
     return refused, None
