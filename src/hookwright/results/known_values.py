@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from hookwright.detect import paths
-from hookwright.detect.secrets.known import Haystack
+from hookwright.detect.secrets.known import MIN_LENGTH, Haystack
 from hookwright.model.finding import Finding
 from hookwright.results.stage import StageContext
 from hookwright.workspace.env_files import Variable, secret_variables
@@ -15,10 +15,12 @@ from hookwright.workspace.project import Workspace
 
 
 def known_values_in(texts: Sequence[str], ctx: StageContext) -> list[list[Finding]]:
-    variables = secret_variables(ctx.workspace, ctx.event.cwd) if any(texts) else []
-    is_private = cache(lambda file: file is None or _is_private(file, ctx.workspace))
+    variables = secret_variables(ctx.workspace, ctx.event.cwd) if any(len(text) >= MIN_LENGTH for text in texts) else []
     found: list[list[Finding]] = [[] for _ in texts]
-    for findings, text in zip(found, texts if variables else (), strict=False):
+    if not variables:
+        return found
+    is_private = cache(lambda file: file is None or _is_private(file, ctx.workspace))
+    for findings, text in zip(found, texts, strict=True):
         haystack = Haystack(text)
         for variable in variables:
             spans = list(haystack.find(variable.secret))

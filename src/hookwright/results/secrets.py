@@ -147,7 +147,8 @@ def _secrets_from(file: Path, ctx: StageContext, custom: Rules) -> Iterator[list
     name, content = ctx.workspace.name_of(file), read_text(file, _MAX_CONFIG_BYTES)
     values = {content[f.start : f.end]: f for f in secrets.find(content, name, custom)} if content else {}
     for text in ctx.result.texts if values or content is None else ():
-        named = [f for f in secrets.find(text, name, custom) if content is None or text[f.start : f.end] in values]
+        more = secrets.find(text, name, custom) if text and name != ctx.file_name else []
+        named = [f for f in more if content is None or text[f.start : f.end] in values]
         lines = re.finditer(_BARE_VALUE, text) if values else ()
         yield named + [replace(values[m[1]], start=m.start(1), end=m.end(1)) for m in lines if m[1] in values]
 
@@ -156,6 +157,8 @@ def _with_repeats(
     texts: Sequence[str], found: list[list[Finding]], known: Sequence[Sequence[Finding]]
 ) -> list[list[Finding]]:
     """Add every other place where one of the values is repeated, then the known values, and join overlaps."""
+    if not (any(found) or any(known)):
+        return found
     pairs = list(zip(texts, found, strict=True))
     long = {
         text[f.start : f.end]: f for text, findings in pairs for f in findings if f.end - f.start >= _SHORTEST_REPEAT

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from hookwright.workspace.rule_paths import RulePaths
 
 
-class StageContext(Struct, frozen=True):
+class StageContext(Struct, frozen=True, dict=True):
     event: Event
     call: ToolCall
     result: Result
@@ -48,7 +49,7 @@ class StageContext(Struct, frozen=True):
     def origin(self) -> OutputOrigin:
         return self.analysis.origin
 
-    @property
+    @cached_property
     def file_name(self) -> str:
         """The name of the file that the result shows, if it shows nothing else."""
         files = self.origin.files

@@ -6,6 +6,7 @@ import math
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn, TypeVar
 
 from msgspec import Struct
@@ -54,14 +55,17 @@ def attempt_until(work: Callable[[], T], deadline: float) -> T | Fault:
     """Like `attempt`, and interrupt the work at the deadline."""
     if deadline == math.inf:
         return attempt(work)
-    return attempt(alarm(deadline - time.monotonic(), raise_deadline_exceeded)(work), deadline)
+    return attempt(partial(_interrupted, work, deadline - time.monotonic()), deadline)
 
 
 def attempt_for(work: Callable[[], T], cpu_seconds: float, deadline: float = math.inf) -> T | Fault:
     """Like `attempt`, with a limit on CPU time, which does not depend on the machine's load."""
-    return (
-        attempt(alarm(cpu_seconds, raise_deadline_exceeded, cpu=True)(work), deadline) if cpu_seconds > 0 else TIMED_OUT
-    )
+    return attempt(partial(_interrupted, work, cpu_seconds, cpu=True), deadline) if cpu_seconds > 0 else TIMED_OUT
+
+
+def _interrupted(work: Callable[[], T], seconds: float, *, cpu: bool = False) -> T:
+    with alarm(seconds, raise_deadline_exceeded, cpu=cpu):
+        return work()
 
 
 def _origin(error: BaseException) -> str:

@@ -18,6 +18,8 @@ NONBLOCKING: int = getattr(os, "O_NONBLOCK", 0)
 NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 BINARY: int = getattr(os, "O_BINARY", 0)
 _SOONEST_ALARM = 0.001
+_alarm_handlers: dict[int, Callable[..., None]] = {}
+"""Those of the alarms that are running. `signal.getsignal` is slow to return a function."""
 
 
 def file_clock() -> tuple[int, int]:
@@ -95,18 +97,20 @@ def alarm(seconds: float, callback: Callable[..., None], *, cpu: bool = False) -
     """
     # Windows has no timer signals, and never sends SIGTERM itself.
     number = (signal.SIGPROF if cpu else signal.SIGALRM) if IS_POSIX else signal.SIGTERM
-    handler = signal.getsignal(number)
+    handler = _alarm_handlers.get(number) or signal.getsignal(number)
     if threading.current_thread() is not threading.main_thread() or handler not in (signal.SIG_DFL, callback):
         yield
         return
     is_outermost = handler is signal.SIG_DFL  # Changing a handler costs more than the timer does.
     if is_outermost:
         signal.signal(number, callback)
+        _alarm_handlers[number] = callback
     try:
         with (_interval_timer if IS_POSIX else _timer_thread)(seconds, time.process_time if cpu else time.monotonic):
             yield
     finally:
         if is_outermost:
+            del _alarm_handlers[number]
             signal.signal(number, handler)
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from msgspec import Struct
 
-from hookwright.detect.secrets.known import assignments, candidates
+from hookwright.detect.secrets.known import assignments, candidate
 from hookwright.system.files import read_text
 from hookwright.workspace.disk import list_folder
 from hookwright.workspace.project import Workspace
@@ -37,19 +37,19 @@ class Variable(Struct, frozen=True):
 
 def secret_variables(workspace: Workspace, cwd: Path) -> list[Variable]:
     """Return candidates only. Judging one takes git and the detector, so it waits until its value is seen."""
-    inherited = [variable for name, value in workspace.env.items() for variable in _variables(name, value, None)]
+    inherited = _variables(workspace.env.items(), None)
     saved = [variable for file in _env_files(workspace, cwd) for variable in _in_file(file)]
     return [*inherited, *saved][:MAX_VARIABLES]
 
 
-def _variables(name: str, value: str, file: Path | None) -> Iterator[Variable]:
-    return (Variable(name, value, secret, label, file) for label, secret in candidates(name, value))
+def _variables(pairs: Iterable[tuple[str, str]], file: Path | None) -> list[Variable]:
+    return [Variable(name, value, part[1], part[0], file) for name, value in pairs if (part := candidate(name, value))]
 
 
 def _env_files(workspace: Workspace, cwd: Path) -> Iterator[str]:
     """Yield all those from the root down to the working folder, and the usual ones of the project's packages."""
     root = workspace.root
-    listed = dict.fromkeys([root, *(folder for folder in (cwd, *cwd.parents) if workspace.contains(folder))])
+    listed = dict.fromkeys([root, *takewhile(workspace.contains, chain([cwd], cwd.parents))])
     entries = [entry for folder in listed for entry in list_folder(str(folder))]
     yield from (entry.path for entry in entries if _is_env_file(entry.name))
     groups = [entry.path for entry in entries if entry.name in _PACKAGE_GROUPS]
@@ -74,4 +74,4 @@ def _in_file(file: str) -> tuple[Variable, ...]:
 @lru_cache(maxsize=64)
 def _parsed(file: str, _version: tuple[int, ...]) -> tuple[Variable, ...]:
     text = read_text(file, MAX_FILE_BYTES) or ""
-    return tuple(variable for name, value in assignments(text) for variable in _variables(name, value, Path(file)))
+    return tuple(_variables(assignments(text), Path(file)))

@@ -14,6 +14,7 @@ from hookwright.system.text import to_bytes
 Signals = frozenset[InjectionRule]
 
 _ORDER = "{order}"
+_ENGLISH_RULES_PER_AUTOMATON = 3
 
 
 def _pattern(phrases: Sequence[str], terms: Mapping[str, str]) -> str:
@@ -35,19 +36,22 @@ def _phrase_sets(
 ) -> list[tuple[list[InjectionRule], Keywords]]:
     """Compile the phrases of one language, for the rules that can lead a passage or for the others.
 
-    English has so many that one automaton for them all takes four times as long to warm up as one for each kind.
+    RE2 builds an automaton's states as it reads, and those of its patterns multiply. English has so many phrases
+    that building states costs far more than reading a text several times.
     """
     words = language(code)
     phrases = {rule: words.phrases.get(rule.name) for rule in builtin_rules()}
     if code == ENGLISH:
         phrases |= {rule: rule.phrases for rule in extra}
-    by_kind: dict[str, dict[InjectionRule, str]] = {}
+    patterns: dict[InjectionRule, str] = {}
     for rule, own in phrases.items():
         if own and rule.leads == leads:
             pattern = _pattern(own, words.terms)
             shaped = pattern.replace(" ", " ?") if spaced else _as_words(pattern)
-            by_kind.setdefault(rule.kind if code == ENGLISH else "", {})[rule] = f"(?m-i){shaped}"
-    return [(list(patterns), Keywords(patterns.values())) for patterns in by_kind.values()]
+            patterns[rule] = f"(?m-i){shaped}"
+    rules, size = list(patterns), _ENGLISH_RULES_PER_AUTOMATON if code == ENGLISH else len(phrases)
+    groups = (rules[start : start + size] for start in range(0, len(rules), size))
+    return [(group, Keywords(patterns[rule] for rule in group)) for group in groups]
 
 
 @cache

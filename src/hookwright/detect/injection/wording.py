@@ -40,9 +40,8 @@ class PhraseSearch:
         hits = [hit for name in prefilter.word_groups(present) for hit in prefilter.hits(name, data, present)]
         hits += [hit for rule in extra if rule.phrases for hit in prefilter.phrase_hits(rule.patterns, data)]
         offset = Offsets(text, data)
-        self.leads = joined(
-            (offset(start), offset(end)) for start, end in self._excerpts_with_leads(data, sorted(hits))
-        )
+        excerpts = self._excerpts_with_leads(data, sorted(hits))
+        self.leads = joined(_within_limit((offset(start), offset(end)) for start, end in excerpts))
 
     @classmethod
     def of(cls, text: str, extra: tuple[InjectionRule, ...]) -> PhraseSearch:
@@ -50,10 +49,7 @@ class PhraseSearch:
         return cls(text, data, prefilter.present(data), extra, hidden=True)
 
     def findings(self, context: TextContext) -> Iterator[Finding]:
-        windows = joined(_window(self._text, *lead) for lead in self.leads)
-        if sum(end - start for start, end in windows) > MAX_EXAMINED_CHARACTERS:
-            raise UninspectableError("it holds too much text that resembles a prompt injection")
-        for start, end in windows:
+        for start, end in joined(_within_limit(_window(self._text, *lead) for lead in self.leads)):
             yield from self._read(start, end, context)
 
     def _excerpts_with_leads(self, data: bytes, hits: list[Span]) -> Iterator[Span]:
@@ -76,6 +72,16 @@ class PhraseSearch:
                 if (weight := score(passage, text, context)) >= SUSPECT:
                     rule = max(active_signals(passage, context), key=lambda rule: (rule.leads, rule.weight, rule.id))
                     yield Finding(rule, passage.start, passage.end, advisory=weight < CERTAIN)
+
+
+def _within_limit(spans: Iterable[Span]) -> Iterator[Span]:
+    """Pass on spans that come in order, and raise as soon as they cover too much."""
+    covered = reached = 0
+    for start, end in spans:
+        covered, reached = covered + max(0, end - max(start, reached)), max(reached, end)
+        if covered > MAX_EXAMINED_CHARACTERS:
+            raise UninspectableError("it holds too much text that resembles a prompt injection")
+        yield start, end
 
 
 def _around(data: bytes, start: int, end: int) -> Span:

@@ -28,15 +28,18 @@ def assignments(text: str) -> Iterator[tuple[str, str]]:
         yield match[1], match[2] or match[3] or match[4] or ""
 
 
-def candidates(name: str, value: str) -> Iterator[tuple[str, str]]:
-    """Yield each part of a variable that may be a secret, with the name to judge it by. A quick test, run on all."""
+def candidate(name: str, value: str) -> tuple[str, str] | None:
+    """Return the name to judge a variable by, and the part of it that may be a secret. A quick test, run on all."""
     if not MIN_LENGTH <= len(value) <= MAX_LENGTH:
-        return
+        return None
     if "://" in value and (password := re.search(_URL_PASSWORD, value)):
-        if len(password[1]) >= MIN_LENGTH:
-            yield "password", password[1]
-    elif name not in ("PWD", "OLDPWD") and not value.startswith(("~/", "./")) and re.search(SECRET_WORD, name):
-        yield name, value
+        return ("password", password[1]) if len(password[1]) >= MIN_LENGTH else None
+    return (name, value) if _may_name_secret(name) and not value.startswith(("~/", "./")) else None
+
+
+@lru_cache(maxsize=1024)
+def _may_name_secret(name: str) -> bool:
+    return name not in ("PWD", "OLDPWD") and re.search(SECRET_WORD, name) is not None
 
 
 class Haystack:

@@ -60,11 +60,22 @@ def _hits(data: bytes, path: str, extra: tuple[SecretRule, ...]) -> Iterator[_Hi
 def file_rules(path: str) -> list[BuiltInSecretRule]:
     """Return the rules that apply to a file because of its name."""
     path = f"/{path.lower()}"
-    return [rule for rule in _load("files") if any(_ends_with(path, glob) for glob in rule.files.lower().split())]
+    return [
+        rule
+        for rule, endings, globs in _file_names()
+        if path.endswith(endings) or any(fnmatchcase(path, glob) for glob in globs)
+    ]
 
 
-def _ends_with(path: str, glob: str) -> bool:
-    return fnmatchcase(path, f"*/{glob}") if "*" in glob or "[" in glob else path.endswith(f"/{glob}")
+@cache
+def _file_names() -> list[tuple[BuiltInSecretRule, tuple[str, ...], list[str]]]:
+    """Return each rule with its plain names and its globs, which are far slower to compile and to match."""
+    table = []
+    for rule in _load("files"):
+        names = [f"/{name}" for name in rule.files.lower().split()]
+        globs = [f"*{name}" for name in names if "*" in name or "[" in name]
+        table.append((rule, tuple(name for name in names if f"*{name}" not in globs), globs))
+    return table
 
 
 def matches(rule: SecretRule, text: str) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from hookwright.detect.secrets.source import Span
 
@@ -22,6 +24,11 @@ _ESCAPE = (
     rb"|\](?:8;[\w=:-]{,64};|\d{1,4};)"  # the start of a link or a title, whose text is searched like any other,
     rb"|\\{1,2}(?!u001|x1[bB]|033)|[6-9=>DEHMNOPXZ^_c])"  # its end, or a single function.
 )
+_STARTS = {
+    first: b"|".join(map(re.escape, starts))
+    for first, starts in groupby((b"\x1b", *_ESCAPED_ESC, *_AMBIGUOUS_CSI), key=itemgetter(0))
+}
+"""What an escape can start with, by its first byte. Forms that share one must stand together."""
 _KEEPS_CURSOR = (b"m", b"K", b"(B")
 
 
@@ -30,7 +37,7 @@ def views(data: bytes) -> Iterator[View]:
 
     A colour inside a word may part two words, or be `grep` marking half of one, so such a text is read both ways.
     """
-    if not any(start in data for start in (b"\x1b", *_ESCAPED_ESC, *_AMBIGUOUS_CSI)):
+    if not _has_escape(data):
         yield data, _same
         return
     blanked = bytearray(data)
@@ -44,6 +51,11 @@ def views(data: bytes) -> Iterator[View]:
     outside_words = [(a, b) for a, b in colours if not re.fullmatch(rb"[\w-]{2}", data[a - 1 : a] + data[b : b + 1])]
     if outside_words != colours:
         yield _without(blanked, outside_words)
+
+
+def _has_escape(data: bytes) -> bool:
+    """A search for one byte is many times as fast as one for several."""
+    return any(first in data and re.search(pattern, data) for first, pattern in _STARTS.items())
 
 
 def _same(span: Span) -> Span:
