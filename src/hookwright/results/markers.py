@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ _LONGEST_MARKER = 170
 _LONGEST_KIND = 60
 
 
-class Splice(Struct, frozen=True):
+class Splice(Struct, frozen=True, gc=False):
     """Replaces a range of a string with `text`."""
 
     start: int
@@ -25,9 +26,13 @@ class Splice(Struct, frozen=True):
 
 def marker_for(kind: str, value: str, fingerprint: Fingerprints, note: str = "") -> str:
     """The same value gets the same marker, whatever its line endings."""
-    kind = re.sub(r"[^a-z0-9]+", "-", kind.lower())[:_LONGEST_KIND]
-    digest = digest_of(value, fingerprint)
+    kind, digest = _slug(kind), digest_of(value, fingerprint)
     return f"{PREFIX}{kind}:{digest}{fingerprint.check_digits(kind + digest)}{note and ' '}{note}]"
+
+
+@lru_cache
+def _slug(kind: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", kind.lower())[:_LONGEST_KIND]
 
 
 def digest_of(value: str, fingerprint: Fingerprints) -> str:
@@ -50,13 +55,19 @@ def marker_across(text: str, position: int) -> re.Match[str] | None:
 def redactions_for(text: str, findings: Iterable[Finding], fingerprint: Fingerprints, kind: str = "") -> list[Splice]:
     """Give each finding a marker, by default of its rule's name. An earlier stage's marker is never split."""
     splices: list[Splice] = []
+    reached, has_markers = 0, PREFIX in text
     for finding in findings:
-        left, right = marker_across(text, finding.start), marker_across(text, finding.end)
-        start = max(left.start() if left else finding.start, splices[-1].end if splices else 0)
-        end = right.end() if right else finding.end
-        if start < end and not re.fullmatch(MARKER, text[start:end]):
+        start, end = _with_whole_markers(text, finding) if has_markers else (finding.start, finding.end)
+        start = max(start, reached)
+        if start < end and not (has_markers and re.fullmatch(MARKER, text[start:end])):
             splices.append(Splice(start, end, marker_for(kind or finding.rule.name, text[start:end], fingerprint)))
+            reached = end
     return splices
+
+
+def _with_whole_markers(text: str, finding: Finding) -> tuple[int, int]:
+    left, right = marker_across(text, finding.start), marker_across(text, finding.end)
+    return left.start() if left else finding.start, right.end() if right else finding.end
 
 
 def redact(text: str, findings: Iterable[Finding], fingerprint: Fingerprints, kind: str = "") -> str:

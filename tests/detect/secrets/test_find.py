@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hookwright.detect.secrets import expand, find
+from hookwright.detect.secrets.precedents import RUN
 from hookwright.detect.secrets.prefilter import BLOCK
 from tests.support.tokens import password, token
 
@@ -68,6 +69,35 @@ def test_a_token_after_a_colour_code_is_found():
 def test_a_match_across_the_end_of_a_block_is_found_once(padding):
     text = "\n" * padding + f"- name: DB_PASSWORD\n  value: {password()}\n" + "\n" * BLOCK
     assert found(text) == [password()]
+
+
+DUMPS = pytest.mark.parametrize(
+    ("header", "row", "value"),
+    [
+        ("", "{}\n", "AKIA{{base32:16}}"),
+        ("id,password\n", "7,{}\n", "{{alnum:20}}"),
+        ("", "password={}\n", "{{alnum:20}}"),
+    ],
+)
+PLACEHOLDER = "AKIA" + "X" * 16
+
+
+def values_found(header, row, values):
+    return [finding.identity for finding in find(header + "".join(map(row.format, values)), "dump.env")]
+
+
+@DUMPS
+def test_a_placeholder_counts_only_after_a_long_run_of_secrets_like_it(header, row, value):
+    run = expand(f"{value} " * RUN).split()
+    assert values_found(header, row, [*run, PLACEHOLDER]) == [*run, PLACEHOLDER]
+    assert values_found(header, row, [*run[1:], PLACEHOLDER, run[0], PLACEHOLDER]) == [*run[1:], run[0]]
+
+
+@DUMPS
+def test_a_dump_does_not_vouch_for_values_of_another_form(header, row, value):
+    run = expand(f"{value} " * (RUN + 1)).split()
+    others = ["$DATABASE_PASSWORD_1", "changeme", PLACEHOLDER + "X"]
+    assert values_found(header, row, [*run[:-1], *others, run[-1]]) == run
 
 
 def test_finds_over_a_thousand_on_one_line():

@@ -12,7 +12,8 @@ MAX_VALUE = 8192
 
 _WRAPPER = (
     rb"(?:(?:new )?(?:Secret\w*|String(?:::from)?|Some|\[\]byte|Buffer\.from|(?:aws|pulumi)\.String"
-    rb"|[\w.:]{,60}(?i:fromhex|unhexlify|b64decode|FromBase64String|DecodeString|GetBytes|Utf8\.parse|atob|\.encode))\("
+    rb"|(?=[\w.:]{,80}+\()"  # Only a call is worth the backtracking.
+    rb"[\w.:]{,60}(?i:fromhex|unhexlify|b64decode|FromBase64String|DecodeString|GetBytes|Utf8\.parse|atob|\.encode))\("
     rb"|\(\s*|\{|string\(\d+\) |\x22(?=\\\x22))?"
 )
 _QUOTED = re.compile(
@@ -69,6 +70,8 @@ def bare_value(source: ScanText, position: int) -> Span | None:
         or (word[0] in "=-(" and not is_generated_password(word) and not _is_token(word[1:]))
     ):
         return None
+    if word.isalnum():
+        return match.span()
     ends_line = re.match(r"[ \t]*(?:$|[\r\n#]|\\{1,8}[nr])", source.text(match.end(), match.end() + 8))
     boundary = r"[;&,][\w.-]+(?::|=(?![=,]|$))|</|[,;]$" if ends_line else r"[;&,|<>)}\]]|[.:]$"
     word = re.split(rf"{boundary}|%26\w+%3D", word, maxsplit=1)[0]
@@ -81,7 +84,8 @@ def bare_value(source: ScanText, position: int) -> Span | None:
 
 def ascii_prefix(source: ScanText, span: Span) -> Span:
     """Cut a word where ASCII ends: in Chinese or Japanese, the sentence goes on after a token without a space."""
-    other = re.search(r"[^\0-\x7f]", source.text(*span))
+    word = source.text(*span)
+    other = None if word.isascii() else re.search(r"[^\0-\x7f]", word)
     return (span[0], span[0] + other.start()) if other else span
 
 

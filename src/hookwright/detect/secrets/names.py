@@ -29,14 +29,20 @@ _SWITCHES = (["no"], ["ask"], ["skip"], ["prompt"])
 
 @lru_cache(maxsize=4096)
 def classify_name(name: str) -> NameKind | None:
-    parts = words(name)
+    return _classify_words(tuple(words(name)), name.isupper())
+
+
+@lru_cache(maxsize=4096)
+def _classify_words(name: tuple[str, ...], is_constant: bool) -> NameKind | None:
+    """Names that differ only in their numbers are classified once."""
+    parts = list(name)
     while parts and parts[-1] in word_list("ignored_suffixes"):
         parts.pop()
     if parts and parts[-1] in word_list("plurals"):
         parts[-1] = parts[-1].removesuffix("s")
     if not parts or not word_list("fake_names").isdisjoint(parts) or parts[:-1] in _SWITCHES:
         return None
-    kind = _classify(parts, name.isupper())
+    kind = _classify(parts, is_constant)
     return NameKind.TOKEN if kind is NameKind.PASSWORD and "test" in parts else kind
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import get_args
 
 from msgspec import convert
@@ -105,7 +106,7 @@ def _secrets(rule: SecretRule, source: ScanText, regions: list[Span]) -> Iterato
 
 
 def _without_overlaps(hits: list[_Hit], size: int) -> list[_Hit]:
-    if len(hits) < 2:
+    if all(first[1] <= second[0] for (first, _), (second, _) in pairwise(hits)):
         return hits
     taken = bytearray(size)
     kept = []

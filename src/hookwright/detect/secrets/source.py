@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from hookwright.detect import paths
 from hookwright.detect.patterns import Pattern
+from hookwright.detect.secrets.precedents import Precedents
 
 Span = tuple[int, int]
 Match = Pattern
@@ -19,6 +21,7 @@ _DOWNLOAD_LINK = (
     r"/[\w./%-]*\?[\w.%&=:+/~-]*\Z"
 )
 _LONGEST_LINK = 2000
+_END = itemgetter(1)
 
 
 class ScanText:
@@ -26,6 +29,7 @@ class ScanText:
 
     def __init__(self, data: bytes, path: str) -> None:
         self.data = data
+        self.precedents = Precedents()
         self._path = path
 
     def text(self, start: int, end: int) -> str:
@@ -63,12 +67,13 @@ class ScanText:
         return self._path.lower().endswith(".lock")
 
     def overlaps_mask(self, span: Span) -> bool:
-        following = bisect_right(self._masks, span[0], key=lambda mask: mask[1])
+        following = bisect_right(self._masks, span[0], key=_END)
         return following < len(self._masks) and self._masks[following][0] < span[1]
 
     def in_download_link(self, span: Span) -> bool:
         """Whether a span is in the query of a link that a download server signs for one file and a few minutes."""
-        return re.search(_DOWNLOAD_LINK, self.text(span[0] - _LONGEST_LINK, span[0])) is not None
+        before = max(0, span[0] - _LONGEST_LINK), span[0]
+        return self.data.find(b"?", *before) >= 0 and re.search(_DOWNLOAD_LINK, self.text(*before)) is not None
 
     @cached_property
     def _masks(self) -> list[Span]:
@@ -95,6 +100,8 @@ def named_group(match: Match, name: bytes) -> str | None:
 
 def secret_span(match: Match) -> Span:
     """Return the first unnamed group that took part in a match, or else the whole match."""
-    groups = map(match.span, _groups(match.re)[1])
-    whole: Span = match.span()
-    return next((span for span in groups if span[0] >= 0), whole)
+    for group in (*_groups(match.re)[1], 0):
+        span: Span = match.span(group)
+        if span[0] >= 0:
+            break
+    return span

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from hookwright.detect.secrets.allowlist import decode_base64, is_placeholder, is_public_jwt, is_test_value
 from hookwright.detect.secrets.checksums import with_checksum
@@ -34,6 +35,7 @@ _BEFORE_RESOURCE_NAME = (
 )
 _PLAIN_PREFIXES = ("key-", "fc-", "sk-", "secret_", "cs_", "re_", "fw_", "cio")
 """These also occur in the middle of ordinary names, such as `cache-key-<digest>`."""
+_DELIMITERS = tuple(" \t\n\"'`,;:=|(")
 _SHORTEST_DISTINCT_PREFIX = 4
 _LAST_WORD = r"(?<![A-Za-z0-9+/])(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|1)\Z"
 
@@ -50,10 +52,18 @@ def _token(rule: SecretRule, source: ScanText, match: Match) -> Iterator[Span]:
     if start == match_start and not (_starts_word(source, start, value) or _follows_word(rule, source, start, value)):
         return
     glued = re.match(r"[A-Za-z0-9]+", source.text(end, end + 16)) if end == match_end else None
-    if (glued and glued[0].lower() not in word_list("status_words")) or is_placeholder(value):
+    if glued and glued[0].lower() not in word_list("status_words"):
         return
-    if _has_valid_checksum(rule, value) if rule.checksum else not (is_made_of_words(value) or _is_test(value, source)):
+    if source.precedents.is_secret(rule, value, partial(_is_real_token, rule, source, value)):
         yield start, start + len(value)
+
+
+def _is_real_token(rule: SecretRule, source: ScanText, value: str) -> bool:
+    if is_placeholder(value):
+        return False
+    if rule.checksum:
+        return _has_valid_checksum(rule, value)
+    return not (is_made_of_words(value) or _is_test(value, source))
 
 
 def _jwt(rule: SecretRule, source: ScanText, match: Match) -> Iterator[Span]:
@@ -123,7 +133,7 @@ def _following_value(rule: SecretRule, source: ScanText, match: Match) -> Iterat
     start, end = match.span()
     if is_plain_name(source, end) or not (kind := _name_kind(name := _name(match))):
         return
-    if _is_test_outcome(source, match):
+    if name == "PASS" and _is_test_outcome(source, match):
         return
     if name == "pass" and "user" in source.text(start - 80, start):  # Alone, it may be a compiler's or a test's.
         kind = NameKind.PASSWORD
@@ -152,9 +162,12 @@ def _is_test_outcome(source: ScanText, match: Match) -> bool:
 
 def _is_resource_name(source: ScanText, start: int, name: str) -> bool:
     before, after = source.text(start - 200, start), source.text(start + len(name), start + len(name) + 10)
+    if source.is_lock_file and before.rstrip(" ").endswith("\n") and after.startswith(":"):
+        return True  # A package.
+    if not before.removesuffix("\n").endswith((":", "/", "?", "&")):
+        return False
     is_file = re.search(r"\w/$", before) and ("." in name[1:] or re.match(r":\d+:", after))
-    is_package = source.is_lock_file and before.rstrip(" ").endswith("\n") and after.startswith(":")
-    return bool(is_file or is_package or re.search(_BEFORE_RESOURCE_NAME, before))
+    return bool(is_file or re.search(_BEFORE_RESOURCE_NAME, before))
 
 
 def _name(match: Match) -> str:
@@ -172,7 +185,7 @@ def _has_valid_checksum(rule: SecretRule, value: str) -> bool:
 def _starts_word(source: ScanText, start: int, value: str) -> bool:
     """Like `\\b`, but true after an escape such as `\\n` or `%3D`, and false inside a long run of base64."""
     before = source.text(start - 40, start)
-    if re.search(_ESCAPE, before[-12:]):
+    if before.endswith(_DELIMITERS) or re.search(_ESCAPE, before[-12:]):
         return True
     if before.endswith(("-", "_")):
         return not value.startswith(_PLAIN_PREFIXES) or before.endswith((":-", "\n-")) or before == "-"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from hookwright.detect.secrets.allowlist import decode_base64, is_allowlisted, is_test_value
 from hookwright.detect.secrets.names import NameKind
@@ -29,12 +30,15 @@ _LEETSPEAK = str.maketrans("0134@$5", "oieaass")
 
 
 def is_credential(value: str, kind: NameKind, source: ScanText) -> bool:
-    if len(value) < MIN_LENGTH or re.search(r"\s", value, re.ASCII):
+    return len(value) >= MIN_LENGTH and source.precedents.is_secret(kind, value, partial(_judge, value, kind, source))
+
+
+def _judge(value: str, kind: NameKind, source: ScanText) -> bool:
+    if re.search(r"\s", value, re.ASCII):
         return False
     value = value[:MAX_CHECKED_LENGTH]
-    return (_is_generated(value, kind, source) or _is_human_made(value, kind, source)) and not _is_false_positive(
-        value, source
-    )
+    is_plausible = _is_generated(value, kind, source) or _is_human_made(value, kind, source)
+    return is_plausible and not _is_false_positive(value, source)
 
 
 def is_passphrase(value: str, source: ScanText) -> bool:
