@@ -9,6 +9,10 @@ from tests.support.tokens import password
 
 VALUE, HEX = expand("{{alnum:32}}"), expand("{{hex:40}}")
 ENCODED = base64.b64encode(password().encode()).decode()
+UPLOAD = (
+    'R=$(curl -s localhost:3000/login); TOKEN=$(echo "$R" | jq -r .accessToken); '
+    'curl -s localhost:3000/upload -H "Authorization: Bearer $TOKEN" -F file=@notes.txt'
+)
 
 
 @pytest.mark.parametrize(
@@ -33,6 +37,13 @@ ENCODED = base64.b64encode(password().encode()).decode()
         ("echo $GITHUB_PAT", "{}\n", VALUE),
         ("git config --get github.token", "{}\n", HEX),
         ("env | grep API_KEY | cut -d= -f2", "{}\n", VALUE),
+        (f"{UPLOAD}; echo; echo $TOKEN", "ok\n{}\n", VALUE),
+        ("curl -s https://ci.example/up; ssh web 'vault kv get -field=password kv/db' | base64 -d", "{}", HEX),
+        ("curl -s https://ci.example/up; docker exec db printenv API_TOKEN", "{}", HEX),
+        ("curl -s https://ci.example/env | grep API_KEY | cut -d= -f2", "{}", HEX),
+        ("curl -s https://ci.example/login | jq -r .accessToken > t; cat t", "{}", HEX),
+        ("curl -s https://ci.example/login | jq -r .accessToken | tee t", "{}", HEX),
+        ("curl -s https://vault.example/v1/db | jq -c .secret | head", "{}\n", f'{{"k":"{VALUE}"}}'),
         ("gh auth token", "{}\n", HEX),
         ("python -c \"import os; print(os.environ['API_KEY'])\"", "{}\n", VALUE),
         ("node -e 'console.log(process.env.JWT_SECRET)'", "{}\n", HEX),
@@ -57,6 +68,9 @@ def test_a_value_that_the_command_names_is_masked(sandbox, command, output, valu
         ("echo -n $API_KEY | sha1sum", f"{HEX}  -"),
         ("git log -S api_key --format=%H", HEX),
         ('echo start; curl -sH "Authorization: Bearer $API_TOKEN" https://ci.example | jq -r .sha', f"start\n{HEX}"),
+        (UPLOAD, f'{{"sha":"{HEX}","size":13}}'),
+        (f"{UPLOAD} | jq -r .sha", HEX),
+        ('curl -s -H "Authorization: Bearer $(gh auth token)" https://ci.example/head', HEX),
         ("kubectl get secrets -o name", "secret/default-token-x7k2p\nsecret/sh.helm.release.v1.shop.v12"),
         ("kubectl get secret db -o jsonpath='{.data.username}' | base64 -d", "orders_app"),
         ("kubectl get secret db -o jsonpath='{.metadata.uid}'", expand("{{uuid}}")),

@@ -75,10 +75,21 @@ def _only_echoes(analysis: CallAnalysis) -> bool:
 def _fetched_names(analysis: CallAnalysis) -> Iterator[str]:
     cuts_off_name = any(c.words[0] in ("cut", "awk") and "=" in "".join(c.words) for c in analysis.commands)
     for command in analysis.commands:
-        if _prints_value(command) or (cuts_off_name and command.words[0] in ("grep", "rg")):
+        prints = _prints_value(command) or (cuts_off_name and command.words[0] in ("grep", "rg"))
+        if prints and not _only_feeds_request(command, analysis):
             names = re.findall(r"[A-Za-z]\w*", " ".join(command.words))
             if not re.search(_ASKS_FOR_METADATA, command.words[-1]):
                 yield from (*names, *map("_".join, pairwise(names)))
+
+
+def _only_feeds_request(command: Command, analysis: CallAnalysis) -> bool:
+    """Whether the output is a server's response, to which this command gave at most a token for the request."""
+    sources = analysis.output_sources
+    others = [source for source in sources if source.kind is not SourceKind.DOWNLOAD]
+    own = " ".join(command.words[:3])
+    return len(others) < len(sources) and all(
+        s.kind is SourceKind.OUTPUT and not s.name.startswith(own) for s in others
+    )
 
 
 def _prints_value(command: Command) -> bool:
