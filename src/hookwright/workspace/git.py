@@ -89,7 +89,9 @@ class Repository:
             env = self._environment(_NO_COMMANDS)
         elif self._has_plain_config:
             # Named, so that git cannot pass over a damaged one and find another repository, with another config.
-            env = self._environment(_NO_COMMANDS) | {"GIT_DIR": os.path.join(self.root, ".git")}
+            # It would then take the folder of a `-C` for the top of the work tree, so that is named too.
+            named = {"GIT_DIR": os.path.join(self.root, ".git"), "GIT_WORK_TREE": str(self.root)}
+            env = self._environment(_NO_COMMANDS) | named
         else:
             env = self._environment(_NO_COMMANDS | self._no_filters)
         timeout = min(self._deadline - time.monotonic(), _TIMEOUT_SECONDS)
