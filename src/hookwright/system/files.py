@@ -173,15 +173,16 @@ def prune(folder: Path, max_age_seconds: float) -> None:
     """Remove the entries of one of our folders that have not changed for a time."""
     oldest = time.time() - max_age_seconds
     with suppress(OSError):
-        for entry in list(folder.iterdir()):
+        for entry in list(os.scandir(folder)):
             with suppress(OSError):
-                _remove_if_older(entry, oldest)
+                if entry.stat(follow_symlinks=False).st_mtime < oldest:
+                    _remove_if_older(Path(entry), oldest)
 
 
 def _remove_if_older(entry: Path, oldest: float) -> None:
     is_folder = entry.is_dir() and not entry.is_symlink()
     files = list(entry.iterdir()) if is_folder else [entry]
-    if all(path.lstat().st_mtime < oldest for path in (entry, *files)):
+    if all(file.lstat().st_mtime < oldest for file in files):
         for file in files:
             file.unlink()
         if is_folder:
