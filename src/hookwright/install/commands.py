@@ -108,6 +108,7 @@ def role_of(command: str) -> str | None:
     return next((_ROLES[name] for name in called if name in _ROLES), None)
 
 
+@lru_cache(maxsize=256)
 def is_chained(command: str) -> bool:
     """Say whether a command chains several programs. Taking it out would then take somebody else's with it."""
     words = words_of(without_fallback(command).strip().replace("\n", " ; "))

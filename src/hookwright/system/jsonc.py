@@ -7,6 +7,8 @@ import re
 from typing import Any
 
 _STRING = r'("(?:[^"\\\n]|\\.)*+")'
+_COMMENT = r"//[^\r\n]*|(?s:/\*.*?(?:\*/|\Z))"
+_TRAILING_COMMA = r",(?=\s*+[]}])"
 
 
 def blank_comments(text: str) -> str:
@@ -15,8 +17,10 @@ def blank_comments(text: str) -> str:
     def blank(match: re.Match[str]) -> str:
         return match[1] or re.sub(r"[^\r\n]", " ", match[0])
 
-    text = re.sub(_STRING + r"|//[^\r\n]*|(?s:/\*.*?(?:\*/|\Z))", blank, text)
-    return re.sub(_STRING + r"|,(?=\s*+[]}])", blank, text)
+    for unwanted in (_COMMENT, _TRAILING_COMMA):
+        if re.search(unwanted, text):  # Most files have neither, and stepping over every string is slow.
+            text = re.sub(f"{_STRING}|{unwanted}", blank, text)
+    return text
 
 
 def loads(text: str) -> Any:
