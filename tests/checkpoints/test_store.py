@@ -100,6 +100,15 @@ def test_the_oldest_checkpoints_go_when_the_stores_pass_max_size(sandbox):
     assert (sandbox.project / "data").read_bytes() == random.Random(5).randbytes(50_000)
 
 
+def test_a_state_folder_inside_the_project_is_not_saved_into_itself(sandbox):
+    sandbox.env["XDG_STATE_HOME"] = str(sandbox.project / "state")
+    sandbox.write({"draft": "draft"})
+    for _ in range(2):
+        prompt(sandbox)
+
+    assert ids(sandbox) == [1]
+
+
 def test_a_damaged_index_loses_no_checkpoint(sandbox):
     sandbox.write({"draft": "first"})
     turn(sandbox, "rm draft")

@@ -84,9 +84,12 @@ def test_the_plan_for_a_folder_marks_the_users_edits(sandbox):
     assert plan == ["  revert  src/b (changed since, by you or in another turn)", "  revert  src/a"]
 
 
-def test_a_file_tools_write_is_undone_to_the_users_latest_edit(sandbox):
+@pytest.mark.parametrize("is_save_due", [False, True])
+def test_a_file_tools_write_is_undone_to_the_users_latest_edit(sandbox, is_save_due):
     sandbox.commit({"notes.md": "old\n"})
     prompt(sandbox)
+    if is_save_due:
+        next(sandbox.state.rglob("scanned")).with_name("due").touch()
     user_writes(sandbox, {"notes.md": "edited in mid-turn\n"})
     call = sandbox.call("Edit", file_path="notes.md", old_string="edited", new_string="spoilt")
     sandbox.send("PreToolUse", **call)

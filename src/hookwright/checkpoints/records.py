@@ -6,7 +6,10 @@ A file's name is its path from the project's root, with forward slashes, or its 
 from __future__ import annotations
 
 import json
-from typing import TypeVar
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
@@ -150,7 +153,12 @@ def encode(record: object) -> bytes:
 
 def decode(data: bytes, kind: type[T]) -> T:
     """Raises `ValueError`."""
+    with suppress(ValueError):  # Several times as fast, but refuses what `encode` makes of such names.
+        return cast(T, _decoder(kind).decode(data))
     try:
         return msgspec.convert(json.loads(data), kind)
     except msgspec.ValidationError as error:
         raise ValueError(error) from None
+
+
+_decoder: Callable[..., msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)

@@ -10,6 +10,7 @@ import os
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -27,6 +28,7 @@ from hookwright.system.posix import file_clock
 from hookwright.workspace.git import GitError, Repository
 
 _BATCH_FILES = 5_000
+_SIZE = attrgetter("version.size")
 _FOLLOW_OUTSIDE_NS = 3600 * 10**9
 
 
@@ -66,6 +68,8 @@ class _Save:
         self._scan = Scan(store, self._old.files)
         self._fresh: dict[str, Entry] = {}
         """The files that had to be read."""
+        self._gone: list[str] = []
+        """Those of the last checkpoint that this one lacks."""
         self._contents: list[bytes] = []
         self._batch_bytes, self._max_file_bytes = 0, bytes_in(store.config.max_file_size)
 
@@ -91,9 +95,12 @@ class _Save:
 
     def _read_changed_files(self) -> dict[str, Entry]:
         old, stamps = self._old.files, self._scan.stamps
-        files = {name: entry for name, entry in old.items() if stamps.get(name) == entry.stamp}
-        changed = sorted((self._size_of(name), name) for name in stamps.keys() - files.keys())
-        room = bytes_in(self._store.config.max_size) - sum(entry.version.size for entry in files.values())
+        stale = [name for name, entry in old.items() if stamps.get(name) != entry.stamp]
+        files = old.copy()
+        for name in stale:
+            del files[name]
+        changed = sorted((self._size_of(name), name) for name in stamps if name not in files)
+        room = bytes_in(self._store.config.max_size) - sum(map(_SIZE, files.values())) if changed else 0
         for size, name in changed:  # The smallest first, so that the limit costs the fewest files.
             if size > self._max_file_bytes:
                 self._scan.unsaved[name] = "it is larger than checkpoints.max_file_size"
@@ -103,7 +110,9 @@ class _Save:
                 self._fresh[name] = entry
                 room -= size
                 self._store_full_batch()
-        return files | self._fresh
+        files |= self._fresh
+        self._gone = [name for name in stale if name not in files]
+        return files
 
     def _size_of(self, name: str) -> int:
         with suppress(OSError):
@@ -160,7 +169,7 @@ class _Save:
     def _commit(self, new: Index) -> Index:
         """Write a checkpoint if anything differs from the last."""
         old, store = self._old, self._store
-        edits = dict.fromkeys(old.files.keys() - new.files.keys()) | {
+        edits = dict.fromkeys(self._gone) | {
             name: entry.version for name, entry in self._fresh.items() if entry.version != _version(old, name)
         }
         bundles = _bundle_edits(old.head, new.head)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 
@@ -28,7 +29,8 @@ class TooManyFilesError(Exception):
 class Scan:
     def __init__(self, store: Store, known: Collection[str]) -> None:
         self._store, self._known = store, known
-        self._state = str(real(store.workspace.folders.state))
+        self._root, state = os.path.join(store.root, ""), real(store.workspace.folders.state)
+        self._state_names = (store.name_of(state), state.as_posix())
         self._doubtful: dict[str | None, list[str]] = {}
         """Names that look generated, by the folder of their repository."""
         self._limit = MAX_FILES
@@ -70,28 +72,38 @@ class Scan:
 
     def _walk(self, top: str, outer_repository: str | None) -> None:
         pending = [(top, outer_repository)]
-        markers = set(names("generated_folder_markers"))
         while pending:
+            if len(self.stamps) > self._limit:
+                raise TooManyFilesError
+            if time.monotonic() > self._store.workspace.deadline:
+                raise TimeoutError
             prefix, repository = pending.pop()
-            entries = self._list(prefix)
-            listed = {entry.name for entry in entries}
-            if ".git" in listed:
-                self.repositories.append(repository := prefix)
-            if prefix != top and not markers.isdisjoint(listed):
-                self._doubtful.setdefault(repository, []).append(prefix[:-1])
+            try:
+                with _listing(prefix if os.path.isabs(prefix) else self._root + prefix) as entries:
+                    pending += self._add_folder(entries, prefix, repository, is_top=prefix == top)
+            except (FileNotFoundError, NotADirectoryError):
                 continue
-            pending += [(f"{folder}/", repository) for folder in self._add_entries(entries, prefix, repository)]
+            except OSError:
+                self.unsaved[prefix[:-1]] = _UNREADABLE
 
-    def _add_entries(self, entries: list[os.DirEntry[str]], prefix: str, repository: str | None) -> list[str]:
-        """Return the folders to enter. This loop is most of what a save costs."""
+    def _add_folder(
+        self, entries: list[os.DirEntry[str]], prefix: str, repository: str | None, *, is_top: bool
+    ) -> list[tuple[str, str | None]]:
+        """Return the folders to enter, each with its repository. The loop is most of what a save costs."""
+        listed = {entry.name for entry in entries}
+        if ".git" in listed:
+            self.repositories.append(repository := prefix)
+        if not is_top and not listed.isdisjoint(names("generated_folder_markers")):
+            self._doubtful.setdefault(repository, []).append(prefix[:-1])
+            return []
         folders, stamps, known = [], self.stamps, self._known
         for entry in entries:
             name = prefix + entry.name
             if entry.is_dir(follow_symlinks=False):
                 if _looks_generated(entry.name):
                     self._doubtful.setdefault(repository, []).append(name)
-                elif not has_name(entry.name.lower(), "vcs_folders") and entry.path != self._state:
-                    folders.append(name)
+                elif not has_name(entry.name.lower(), "vcs_folders") and name not in self._state_names:
+                    folders.append(f"{name}/")
             elif name in known or self._is_wanted(entry, name, repository):
                 try:
                     stamps[name] = stamp_of(entry.stat(follow_symlinks=False))
@@ -99,27 +111,13 @@ class Scan:
                     continue
                 except OSError:
                     self.unsaved[name] = _UNREADABLE
-        return folders
+        return [(folder, repository) for folder in folders]
 
     def _is_wanted(self, entry: os.DirEntry[str], name: str, repository: str | None) -> bool:
         if has_name(entry.name, "regenerable_files"):
             self._doubtful.setdefault(repository, []).append(name)
             return False
         return entry.name.lower() != ".git" and (entry.is_file(follow_symlinks=False) or entry.is_symlink())
-
-    def _list(self, prefix: str) -> list[os.DirEntry[str]]:
-        if len(self.stamps) > self._limit:
-            raise TooManyFilesError
-        if time.monotonic() > self._store.workspace.deadline:
-            raise TimeoutError
-        try:
-            with os.scandir(os.path.join(self._store.root, prefix)) as entries:
-                return list(entries)
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        except OSError:
-            self.unsaved[prefix[:-1]] = _UNREADABLE
-            return []
 
     def _kept_by_git(self, prefix: str, doubtful: list[str]) -> Iterable[str]:
         """Return what is tracked there, and what is in a folder such as `build` that git does not ignore."""
@@ -142,6 +140,19 @@ class Scan:
             for tracked, name in rows
             if (is_below(name, wanted) if tracked else is_below(name, folders) and not is_regenerable(name))
         ]
+
+
+@contextmanager
+def _listing(folder: str) -> Iterator[list[os.DirEntry[str]]]:
+    """Within the block, an entry's `stat` starts from the open folder, and need not look up the whole path again."""
+    if os.scandir not in os.supports_fd:
+        yield list(os.scandir(folder))
+        return
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield list(os.scandir(descriptor))
+    finally:
+        os.close(descriptor)
 
 
 def is_below(name: str, folders: Collection[str]) -> bool:

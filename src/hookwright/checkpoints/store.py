@@ -30,7 +30,7 @@ from hookwright.workspace.project import Workspace
 _MAX_JOURNAL_BYTES = 256 * 1024
 _RECENT_LINES = 50
 _ACTIVITIES: Any = TurnStarted | TurnEnded | CallStarted | CallEnded
-_LOCK_POLL_SECONDS = 0.005
+_LOCK_POLL_SECONDS = 0.002
 
 
 class Store:

@@ -105,15 +105,24 @@ def _between_calls(ctx: CheckContext) -> None:
 
 def _before(call: ToolCall, ctx: CheckContext) -> None:
     event, store = ctx.event, ctx.once(store_of)
-    if not store.is_paused and (_destroys_unsaved_work(ctx) or not store.last_scan[0]):
-        ctx.once(_fresh_index)
-    elif not store.is_paused and store.is_save_due and (_runs_something(call) or not ctx.save_in_background):
-        from hookwright.checkpoints.saver import save_if_due
-
-        save_if_due(store, event.session)
-        _leave_unfinished(ctx)
+    if not store.is_paused:
+        _save_first(call, ctx)
     paths = None if _runs_something(call) else _names(ctx.once(_changed_paths), store)
     store.record(CallStarted(event.session, event.host, file_clock()[1], call.id, paths, _announced(ctx)))
+
+
+def _save_first(call: ToolCall, ctx: CheckContext) -> None:
+    store = ctx.once(store_of)
+    if not _needs_own_save(ctx):
+        if store.is_save_due and (_runs_something(call) or not ctx.save_in_background or _changes_newer_file(ctx)):
+            from hookwright.checkpoints.saver import save_if_due
+
+            save_if_due(store, ctx.event.session)
+            _leave_unfinished(ctx)
+        # After the wait, because the save that was under way usually holds the file.
+        if store.is_paused or not _changes_newer_file(ctx):
+            return
+    ctx.once(_fresh_index)
 
 
 def _after(call: ToolCall, ctx: CheckContext) -> None:
@@ -193,24 +202,26 @@ def _changed_paths(ctx: CheckContext) -> list[Path]:
     return list(dict.fromkeys(changed))
 
 
-def _destroys_unsaved_work(ctx: CheckContext) -> bool:
-    """Say whether the call is known to change something that may be newer than the last checkpoint, or is in none."""
-    outside = ctx.once(_outside_names)
-    if outside or ctx.analysis.effects_of(Discards):
-        return True
+def _needs_own_save(ctx: CheckContext) -> bool:
+    """Say whether the call is known to change something of which no stamp tells whether a checkpoint holds it."""
     store = ctx.once(store_of)
-    inside = [path for path in ctx.once(_changed_paths) if store.covers(path)]
-    if not inside:
-        return False
+    if ctx.once(_outside_names) or ctx.analysis.effects_of(Discards) or not store.last_scan[0]:
+        return True
+    return any(is_real_folder(path) and _is_saved(path, store) for path in map(real_entry, ctx.analysis.removed_paths))
+
+
+def _changes_newer_file(ctx: CheckContext) -> bool:
+    """Say whether the call is known to change a file that may be newer than the last checkpoint."""
+    store = ctx.once(store_of)
+    statuses = {path: status for path in ctx.once(_changed_paths) if (status := status_of(path))}
+    last_scan = store.last_scan[0] if statuses else 0
+    return any(changed_at(status) >= last_scan and _is_saved(path, store) for path, status in statuses.items())
+
+
+def _is_saved(path: Path, store: Store) -> bool:
     from hookwright.detect.paths import is_regenerable
 
-    last_scan, removed = store.last_scan[0], set(map(real_entry, ctx.analysis.removed_paths))
-    return any(
-        (changed_at(status) >= last_scan or (path in removed and is_real_folder(path)))
-        and not is_regenerable(store.name_of(path))
-        for path in inside
-        if (status := status_of(path))
-    )
+    return store.covers(path) and not is_regenerable(store.name_of(path))
 
 
 def _outside_names(ctx: CheckContext) -> list[str]:
