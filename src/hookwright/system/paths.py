@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import takewhile
 from pathlib import Path
 
 from hookwright.system import windows_paths
@@ -56,23 +55,22 @@ class RealEntries:
         """What each resolves to, with a final separator."""
 
     def __call__(self, path: str | Path) -> str:
-        """The path must be absolute."""
         folder, _, name = os.fspath(path).rpartition(os.sep)
-        if IS_WINDOWS or not (folder and name):
+        if IS_WINDOWS or not (name and folder.startswith(os.sep)):
             return str(real_entry(Path(path)))
-        if folder not in self._folders:
-            self._resolve(folder)
-        return self._folders[folder] + name
+        return (self._folders.get(folder) or self._resolve(folder)) + name
 
-    def _resolve(self, deepest: str) -> None:
-        unknown = list(takewhile(lambda folder: folder not in self._folders, folders_above(deepest)))
-        for folder in reversed(unknown):
-            parent, _, name = folder.rpartition(os.sep)
-            is_plain = parent in self._folders and name not in ("", ".", "..")
-            if is_plain and not os.path.islink(resolved := self._folders[parent] + name):
-                self._folders[folder] = resolved + os.sep
-            else:
-                self._folders[folder] = os.path.join(real(Path(folder)), "")
+    def _resolve(self, folder: str) -> str:
+        names = []
+        while folder and folder not in self._folders:
+            folder, _, name = folder.rpartition(os.sep)
+            names.append(name)
+        resolved = self._folders.get(folder, os.sep)
+        for name in reversed(names):
+            folder, resolved = folder + os.sep + name, resolved + name
+            is_plain = name not in ("", ".", "..") and not os.path.islink(resolved)
+            resolved = self._folders[folder] = resolved + os.sep if is_plain else os.path.join(real(Path(resolved)), "")
+        return resolved
 
 
 def is_inside(path: str | Path, folder: str | Path) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +29,7 @@ from hookwright.workspace.session import Session
 UNKNOWN = "?"
 _MAX_USERS_FILES = 20_000
 _MAX_VERSION_BYTES = 256 * 1024
-_MAX_JOURNAL_SEARCHES = 8
+_MAX_JOURNAL_SEARCHES = 4
 """For more files than this, it is cheaper to decode all writes."""
 
 
@@ -50,7 +51,7 @@ class UsersFiles(Fact, frozen=True):
     at: int = 0
 
 
-class WritePlanned(Fact, frozen=True):
+class WritePlanned(Fact, frozen=True, gc=False):
     """Contents are fingerprints: empty for no file, and `UNKNOWN` for what we cannot know or did not read."""
 
     stored_as = "WritePlanned"
@@ -62,7 +63,7 @@ class WritePlanned(Fact, frozen=True):
     before_changed_at: int = 0
 
 
-class WriteDone(Fact, frozen=True):
+class WriteDone(Fact, frozen=True, gc=False):
     """What a write really left. Hosts reformat notebooks, for one."""
 
     stored_as = "WriteDone"
@@ -213,15 +214,15 @@ class Authorship:
         left = {write.after for write in writes} - {UNKNOWN}
         if any(self._wrote_over_the_user(path, name, write) for write in writes if write.before not in left):
             return True
-        if writes or self._baseline_sees(path):
+        if writes:
             return False
-        if has_name(path.name, "data_files"):  # A database's journal changes its folder at every write.
-            return True
-        folder = status_of(path.parent)  # A file that was made changes its folder; one that was edited does not.
-        return folder is not None and not self._during_command(folder.st_mtime_ns)
+        # A file that was made changes its folder; one that was edited does not, but for a database with its journal.
+        folder = status_of(path.parent)
+        may_be_older = has_name(path.name, "data_files") or (folder and not self._during_command(folder.st_mtime_ns))
+        return bool(may_be_older) and not self._baseline_sees(path)
 
     def _holds_a_write(self, path: str | Path) -> bool:
-        return content_fingerprint(self._workspace, read_text(path)) in self._written_contents
+        return content_fingerprint(self._workspace, read_text(path)) in self._all_writes.contents
 
     def _baseline_sees(self, path: Path) -> bool:
         repository = self._workspace.repository
@@ -253,36 +254,22 @@ class Authorship:
 
     @property
     def _has_acted(self) -> bool:
-        return bool(self._command_times or self._all_writes)
+        return bool(self._command_times or self._all_writes.planned)
 
     @cached_property
     def _command_times(self) -> CommandTimes:
         recall = self._session.recall
         return CommandTimes(recall(CommandStarted, distinct=False), recall(CommandEnded, distinct=False))
 
-    @cached_property
-    def _written_contents(self) -> set[str]:
-        return {write.after for writes in self._all_writes.values() for write in writes}
-
     def _writes_to(self, name: str) -> list[WritePlanned]:
         searched = self._searched_writes
         if name not in searched and len(searched) < _MAX_JOURNAL_SEARCHES:
-            searched[name] = self._recall_writes(about=name).get(name, [])
-        return searched[name] if name in searched else self._all_writes.get(name, [])
+            searched[name] = _Writes(self._session, about=name).to(name)
+        return searched[name] if name in searched else self._all_writes.to(name)
 
     @cached_property
-    def _all_writes(self) -> dict[str, list[WritePlanned]]:
-        return self._recall_writes()
-
-    def _recall_writes(self, about: str = "") -> dict[str, list[WritePlanned]]:
-        writes: dict[str, list[WritePlanned]] = {}
-        plans = self._session.recall(WritePlanned, about=about)
-        finished = self._session.recall(WriteDone, about=about) if plans else ()
-        done = {(fact.call, fact.path): fact.after for fact in finished}
-        for plan in plans:
-            after = done.get((plan.call, plan.path), plan.after)
-            writes.setdefault(plan.path, []).append(plan if after == plan.after else replace(plan, after=after))
-        return writes
+    def _all_writes(self) -> _Writes:
+        return _Writes(self._session)
 
     @cached_property
     def _observations(self) -> list[UsersFiles]:
@@ -291,6 +278,33 @@ class Authorship:
     @cached_property
     def _users(self) -> _Baseline:
         return _Baseline(self._observations)
+
+
+class _Writes:
+    """The agent's writes by their file, each with what it really left."""
+
+    def __init__(self, session: Session, about: str = "") -> None:
+        self._session, self._about = session, about
+        self.planned: defaultdict[str, list[WritePlanned]] = defaultdict(list)
+        for plan in session.recall(WritePlanned, about=about):
+            self.planned[plan.path].append(plan)
+
+    def to(self, name: str) -> list[WritePlanned]:
+        if name not in self.planned:
+            return []
+        left = {fact.call: fact.after for fact in self._done.get(name, ())}
+        return [replace(plan, after=left.get(plan.call, plan.after)) for plan in self.planned[name]]
+
+    @cached_property
+    def contents(self) -> set[str]:
+        return {write.after for name in self.planned for write in self.to(name)}
+
+    @cached_property
+    def _done(self) -> dict[str, list[WriteDone]]:
+        done = defaultdict(list)
+        for fact in self._session.recall(WriteDone, about=self._about):
+            done[fact.path].append(fact)
+        return done
 
 
 class _Baseline:

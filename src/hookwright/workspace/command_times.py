@@ -12,14 +12,14 @@ from hookwright.model.verdict import Fact
 _AT = attrgetter("at")
 
 
-class CommandStarted(Fact, frozen=True):
+class CommandStarted(Fact, frozen=True, gc=False):
     stored_as = "CommandStarted"
 
     call: str
     at: int
 
 
-class CommandEnded(Fact, frozen=True):
+class CommandEnded(Fact, frozen=True, gc=False):
     stored_as = "CommandEnded"
 
     call: str
