@@ -1,13 +1,14 @@
-"""What checkpoints cost: a save as the server does it, the store's growth, and a call in a large project."""
+"""What checkpoints cost: a save as the server does it, the store's growth, and calls in a large project."""
 
+import json
 import random
 import shlex
 import statistics
 import time
 
-from bench.calls import HOOK, comparison_row, time_interleaved
+from bench.calls import HOOK, comparison_row, time_call, time_interleaved
 from bench.harness import sources
-from hookwright.checkpoints.saver import save_and_tidy
+from hookwright.checkpoints.saver import save_and_tidy, save_if_due
 from hookwright.checkpoints.store import Store
 from hookwright.config.schema import Checkpoints
 from hookwright.resident.launcher import hook_program
@@ -16,6 +17,7 @@ from hookwright.workspace.project import Workspace
 
 FILE_CHARACTERS = 3000
 FILES_PER_FOLDER = 20
+DIRTY_FILES = 6000
 ROUNDS = 11
 
 
@@ -46,6 +48,30 @@ def measure(harness):
     commands = {"cat": "cat", "ours": shlex.join([*hook_program(), *HOOK])}
     timed = time_interleaved(harness, commands, harness.commands(), 400)
     yield "Bash call in that project, median", *comparison_row(timed["ours"][0], timed["cat"][0], "`cat`", 2)
+
+    for file in rng.sample(files, DIRTY_FILES):
+        with file.open("a") as stream:
+            stream.write("# not committed\n")
+    yield from turn_starts(harness, store)
+
+
+def turn_starts(harness, store):
+    """Each round is a new session. The saver finishes between the events, as it does while the user types."""
+    relay = shlex.join([*hook_program(), *HOOK])
+    events = {"SessionStart": {"source": "startup"}, "UserPromptSubmit": {"prompt": "Fix the failing test."}}
+    times = {name: [] for name in ("status", *events)}
+    for number in range(ROUNDS):
+        for event, fields in events.items():
+            common = {"hook_event_name": event, "session_id": f"dirty-{number}", "cwd": str(harness.project)}
+            payload = harness.saved(json.dumps(common | fields).encode())
+            save_if_due(store, "bench")  # Waits for the saver.
+            times["status"].append(
+                time_call(f"git -C {shlex.quote(str(harness.project))} status", payload, harness.env)
+            )
+            times[event].append(time_call(relay, payload, harness.env))
+    status, start, prompt = map(statistics.median, times.values())
+    yield f"session start there, with {DIRTY_FILES:,} dirty files", *comparison_row(start, status, "`git status`", 1.5)
+    yield "a prompt there", *comparison_row(prompt, status, "`git status`", 1.5)
 
 
 def make_project(harness, count, text, rng):
