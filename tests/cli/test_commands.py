@@ -24,6 +24,14 @@ def test_every_command_has_help(command, capsys):
     assert f"Usage: hookwright {command}" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("command", "said"), [("config", "Exits 1"), ("fixtures", "TypeScript"), ("checkpoints", "oldest first")]
+)
+def test_the_help_of_a_group_says_what_it_does_without_a_subcommand(command, said, capsys):
+    app.run([command, "--help"])
+    assert said in " ".join(capsys.readouterr().out.split())
+
+
 def test_the_module_is_the_command_too(sandbox):
     done = subprocess.run([sys.executable, "-m", "hookwright", "--version"], env=sandbox.env, capture_output=True)
     assert done.stdout.decode().strip() == version("hookwright")

@@ -134,3 +134,7 @@ def test_init_suggests_a_check_only_if_there_are_transcripts(sandbox, session):
     assert "history check" not in sandbox.invoke("init", "--host", "claude").stdout
     session.run("ls").save()
     assert "history check" in sandbox.invoke("init", "--host", "claude").stdout.splitlines()[-1]
+
+
+def test_without_transcripts_the_check_does_not_read_as_an_all_clear(sandbox):
+    assert sandbox.invoke("history", "check").stdout == "There is no session to replay, so nothing was checked.\n"

@@ -40,22 +40,23 @@ def allow(
     revoke: str = "",
     invocation: InjectedInvocation,
 ) -> None:
-    """Allow a refused call once, or its rule for its target from now on.
+    """Allow a refused call once, or add a lasting exception for it.
 
-    Only the user can run this command: the agent is denied it. You can also type it as your whole prompt.
+    An exception allows one rule for one target, such as a file or a database. The agent may not run this command. Run
+    it in a terminal, or type it as your whole prompt.
 
     Examples: `hookwright allow 3fa9c1d2`, `hookwright allow 3fa9c1d2 --always --expires 30d`
 
     Parameters
     ----------
     code
-        The override code, from the refusal or from `hookwright log`.
+        The allow code, from the refusal or from `hookwright log`.
     session
-        For the rest of the session that made the call.
+        Add an exception for the rest of the session that made the call.
     always
-        For this project, in your own config.
+        Add an exception for this project to your own config.
     shared
-        For everyone who trusts this project, in its config.
+        Add an exception to the project's config, for everyone who trusts it.
     expires
         End the exception after a duration (2h, 30d) or at an ISO date.
     show

@@ -58,7 +58,12 @@ _HELP = """One local guard for every hook of a coding agent.
 
 Start with `hookwright demo`, then `hookwright init` in your project.
 
-Global options: `--config FILE`, `--state-dir DIR`, `--project-dir DIR`, `--session-id ID`."""
+A host is an agent program, such as Claude Code or Codex. These options work with every command:
+
+- `--config FILE`: use this file instead of the project's config
+- `--state-dir DIR`: keep the log, checkpoints and other state here
+- `--project-dir DIR`: treat this folder as the project
+- `--session-id ID`: act for this session of an agent"""
 
 
 def build_app(wanted: str = "") -> App:

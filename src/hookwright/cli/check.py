@@ -19,7 +19,7 @@ _STYLES = {Evidence.CLEAN: "green", Evidence.UNKNOWN: "yellow", Evidence.FINDING
 def check(*, as_json: Annotated[bool, Parameter(name="--json")] = False, invocation: InjectedInvocation) -> int:
     """Run the workflow checks and list locks.
 
-    Message budgets are neither applied nor used up. Exits 0 even with findings, and 1 if the config is invalid.
+    The limits on messages in a session do not apply. Exits 0 even with findings, and 1 if the config is invalid.
 
     Example: `hookwright check --json`
 

@@ -21,14 +21,16 @@ from hookwright.model.limits import MEGABYTE
 from hookwright.system.paths import is_inside, real
 from hookwright.system.text import pluralize, printable
 
-app = App("checkpoints", help="List, compare or prune the saved states that `undo` goes back to.")
+app = App("checkpoints")
 
 _MAX_NAMED = 4
 
 
 @app.default
 def show(*, as_json: Annotated[bool, Parameter(name="--json")] = False, invocation: InjectedInvocation) -> None:
-    """List this project's checkpoints, oldest first, each with the files that changed since the one before.
+    """List, compare or prune the saved states that `undo` goes back to.
+
+    With no command, it lists this project's checkpoints, oldest first, each with the files that changed in it.
 
     Examples: `hookwright checkpoints`, `hookwright checkpoints diff 12`
 

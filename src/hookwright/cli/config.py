@@ -17,14 +17,14 @@ from hookwright.config.settings import Settings, load_settings
 from hookwright.system.paths import find_upwards
 from hookwright.system.text import pluralize
 
-app = App("config", help="Show or change the configuration.")
+app = App("config")
 
 
 @app.default
 def show(*, as_json: Annotated[bool, Parameter(name="--json")] = False, invocation: InjectedInvocation) -> int:
-    """Show each effective setting and its source.
+    """Show or change the configuration.
 
-    Exits 1 if a file or key is invalid.
+    With no command, it shows each effective setting and its source. Exits 1 if a file or key is invalid.
 
     Parameters
     ----------

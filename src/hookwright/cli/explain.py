@@ -35,8 +35,8 @@ def explain(command: str, /, *, invocation: InjectedInvocation) -> None:
     Parameters
     ----------
     command
-        In single quotes. It is judged with what the session that last stopped a call here remembers, or the one that
-        `--session-id` names.
+        In single quotes. It is checked as part of the last session in which a call was stopped here, or of the one
+        that `--session-id` names.
     """
     warn_of_config(invocation.settings)
     call = ToolCall("Bash", "explain", {"command": command}, (Run(command, invocation.cwd),))

@@ -21,14 +21,16 @@ from hookwright.system.text import pluralize
 
 _DEFAULT_MODULE = Path("tests/fixtures.ts")
 
-app = App("fixtures", help="Export or approve recorded fixtures.")
+app = App("fixtures")
 
 
 @app.default
 def export_module(
     directory: Path, /, *, out: Path | None = None, helpers: bool = False, invocation: InjectedInvocation
 ) -> int:
-    """Write a folder of fixtures as a TypeScript module.
+    """Export or approve recorded fixtures.
+
+    Given a folder, it writes the fixtures as a TypeScript module, for the tests of a Claude Code plugin.
 
     Example: `hookwright fixtures .claude/fixtures --out tests/fixtures.ts --helpers`
 

@@ -24,6 +24,10 @@ def as_page(summary: Summary) -> str:
 
 
 def print_summary(summary: Summary) -> None:
+    if not summary.sessions:
+        say("There is no session to replay, so nothing was checked.")
+        print_skipped(summary.skipped)
+        return
     say((f"Replayed {pluralize(summary.calls, 'call')} of {pluralize(summary.sessions, 'session')}.", "bold"))
     for outcome, count in summary.totals().items():
         say((f"  {outcome:<8}", _COLOURS[outcome]), f"{count:>6,}  {summary.rate(count):g} per 1,000 calls")

@@ -41,7 +41,7 @@ def init(
     replace
         Swap the hooks of VCP, WorkflowHooker and plugin-kit's recorder for ours.
     record
-        Also save every payload as a fixture.
+        Also save what the agent sends to each hook, for `hookwright run`.
     dry_run
         Show the diff, and change nothing.
     """

@@ -37,7 +37,7 @@ def install_snippet(
     variant
         `default` runs the workflow checks, `action-guard` checks the file tools, `full` is every hook of `init`.
     managed
-        Every hook, for the host's managed settings, which only an administrator can change.
+        Print every hook, for the host's managed settings, which only an administrator can change.
     out
         Write the fragment to this file.
     """

@@ -14,9 +14,9 @@ from hookwright.install.integration import integration_of
 
 
 def plugin(*, out: Path, shared: bool = False, invocation: InjectedInvocation) -> None:
-    """Package the hooks, the mod and the slash commands as a plugin.
+    """Package Hookwright as a plugin for Claude Code.
 
-    Use it instead of `init`.
+    It holds the hooks, the slash commands and the script that cleans failed calls. Use it instead of `init`.
 
     Example: `hookwright plugin --out ~/plugins/hookwright`
 

@@ -21,7 +21,7 @@ from hookwright.rules.standards import COMPLIANCE, SCOPES, citation
 from hookwright.rules.standards import built_in as built_in_standards
 from hookwright.system.text import pluralize
 
-app = App("rules", help="List rules or explain one.")
+app = App("rules")
 
 
 def _all_rules(invocation: Invocation) -> list[Rule]:

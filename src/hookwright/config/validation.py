@@ -95,7 +95,7 @@ def _validate_entry(key: str, entry: Any, kind: Any) -> Any:
         kind = _rule_type(entry)
     value = _convert(entry, kind, kind)
     if key == "ignore" and not re.fullmatch(_IGNORE_ENTRY, value):
-        raise ValueError("expected a CWE (CWE-502), a rule id (code/unsafe-yaml), a family or a standard")
+        raise ValueError("expected a CWE (CWE-502), a rule id (code/python-yaml), a family or a standard")
     if key == "locked" and value not in TYPES and value not in TABLES:
         raise ValueError(f"unknown key{suggestion(value, [*TYPES, *TABLES])}")
     if key == "trust.remotes" and not re.fullmatch(r"[\w.*-]+/[^\s:]+", value):

@@ -92,7 +92,7 @@ def parse_since(text: str) -> datetime | None:
     try:
         return datetime.fromisoformat(text).astimezone() if text else None
     except (ValueError, OverflowError):
-        raise ValueError(f"--since matches an age (30m, 2h, 7d) or an ISO date (2026-01-31), not {text!r}") from None
+        raise ValueError(f"--since takes an age (30m, 2h, 7d) or an ISO date (2026-01-31), not {text!r}") from None
 
 
 def follow_decisions(state: Path) -> Iterator[LogEntry]:
