@@ -4,13 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import calls, checkpoints, dense, growth, history, memory, session, stress, throughput
+from bench import calls, checkpoints, dense, growth, history, memory, session, stress, swarm, throughput
 from bench.harness import BIN, Harness, install_peers
 from hookwright.resident.launcher import hook_program
 
 PARTS = {
     "session": session.measure,
     "calls": calls.measure,
+    "swarm": swarm.measure,
     "memory": memory.measure,
     "pipeline": throughput.pipeline,
     "scan": throughput.scan,
@@ -30,7 +31,7 @@ for part in chosen:
         harness = Harness(Path(home))
         try:
             harness.run(*hook_program(), *calls.HOOK, input=harness.commands()[0])
-            harness.run(BIN / "hookwright", "server", "status", check=True)  # Waits until it is up.
+            harness.run(BIN / "hookwright", "server", "status", check=True)  # Waits until it is warm.
             for work, measured, target, met in PARTS[part](harness):
                 print(f"| {work} | {measured} | {target} | {'yes' if met else 'no'} |", flush=True)
         finally:

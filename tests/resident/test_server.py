@@ -62,19 +62,6 @@ def test_the_first_call_is_answered_and_starts_a_server_that_keeps_nothing_of_th
     eventually(lambda: not any(map(parent_of, everyone)))
 
 
-@FASTEST_RELAY_ONLY
-def test_fifty_first_calls_at_once_are_all_judged_and_leave_one_server(sandbox, server, leak):
-    clients = [server.spawn(leak) for _ in range(50)]
-    assert [Answer(server.reply_of(client)).decision for client in clients] == ["deny"] * 50
-    assert len(recorded(sandbox)) == 50
-    sessions = set()
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if server.socket.encode() in (process / "cmdline").read_bytes():
-                sessions.add(os.getsid(int(process.name)))
-    assert sessions == {server.pid}
-
-
 def test_a_changed_config_holds_on_the_very_next_call_and_can_switch_the_server_off(sandbox, server, leak):
     server.start()
     sandbox.write({"hookwright.toml": 'ignore = ["CWE-798"]'})

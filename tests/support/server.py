@@ -58,7 +58,8 @@ class Server:
 
     def start(self):
         self.call({})
-        eventually(lambda: len(self.workers) >= 2)
+        eventually(lambda: self.pid)
+        control.wait_until_warm(self.socket)
         return self
 
     @property

@@ -1,5 +1,6 @@
 """`hook`, `hook-run` and `record`: the commands that an agent runs. This is the Python relay."""
 
+import gc
 import os
 import sys
 
@@ -23,15 +24,20 @@ def _relay(arguments: list[str]) -> int:
     while len(payload) == relay.MAX_PAYLOAD_BYTES and sys.stdin.buffer.read(1 << 20):
         pass  # The host may fail if its write does.
     path = relay.socket_path()
-    already_asked = os.environ.pop("HOOKWRIGHT_RELAYED", None)
-    if path and not already_asked and (answer := relay.ask_server(path, arguments, payload)):
-        return _print(answer)
+    called_at, lock = os.environ.pop(relay.CALLED_AT, ""), None
+    if (relayed := os.environ.pop("HOOKWRIGHT_RELAYED", None)) is not None:  # By relay.c, with the lock if it took it.
+        lock = int(relayed) if relayed.isdecimal() else None
+    elif path:
+        client = relay.Client(path)
+        if answer := client.ask(arguments, payload):
+            return _print(answer)
+        called_at, lock = client.called_at, client.lock
+    gc.disable()  # This process ends with the call.
     from hookwright.resident.in_process import answer_in_process, start_server
 
-    exit_code = _print(answer_in_process(arguments, payload))
-    if path:
-        start_server(path)
-    return exit_code
+    if path and lock is not None:
+        start_server(path, lock)
+    return _print(answer_in_process(arguments, payload, called_at))
 
 
 def _print(answer: relay.Answer) -> int:

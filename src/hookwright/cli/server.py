@@ -21,9 +21,10 @@ def status(*, invocation: InjectedInvocation) -> int:
     path = socket_path()
     pid = None
     if path:
-        from hookwright.resident.control import server_pid
+        from hookwright.resident.control import server_pid, wait_until_warm
 
-        pid = server_pid(path)
+        if pid := server_pid(path):
+            wait_until_warm(path)
     if pid:
         say(f"The server is running: pid {pid}, socket {path}")
     elif path and invocation.settings.config.server.enabled:

@@ -8,19 +8,29 @@ from pathlib import Path
 from hookwright.engine.command_line import answer_command
 from hookwright.engine.pipeline import CheckRunner
 from hookwright.model.verdict import Reply
-from hookwright.resident.relay import Answer
+from hookwright.resident.relay import MAX_WAIT_SECONDS, Answer, seconds_since
 from hookwright.system.faults import attempt
 from hookwright.system.options import command_in
 
+_FREE_WAIT_SECONDS = 2.0
+"""Each deadline is 4 s short of the host's timeout. A longer wait than this comes off the deadline."""
+
 
 def dispatch(
-    arguments: list[str], payload: bytes, env: Mapping[str, str], cwd: Path, check_runner: CheckRunner | None
+    arguments: list[str],
+    payload: bytes,
+    env: Mapping[str, str],
+    cwd: Path,
+    check_runner: CheckRunner | None,
+    *,
+    called_at: str = "",
 ) -> Answer:
     if command_in(arguments) == "record":
         recorded = attempt(lambda: _record(arguments, payload, env, cwd))
         reply = recorded if isinstance(recorded, Reply) else Reply()
     else:
-        reply = answer_command(arguments, payload, env, cwd, check_runner)
+        late = max(0, min(seconds_since(called_at), MAX_WAIT_SECONDS) - _FREE_WAIT_SECONDS)
+        reply = answer_command(arguments, payload, env, cwd, check_runner, seconds_late=late)
     return reply.exit_code, reply.stdout.encode(errors="replace"), reply.stderr.encode(errors="replace")
 
 

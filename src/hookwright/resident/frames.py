@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from hookwright.model.limits import MEGABYTE
-from hookwright.resident.relay import CALL, HEADER_BYTES, LOST, MAX_PAYLOAD_BYTES, numbers_in
+from hookwright.resident.relay import CALL, CALLED_AT, HEADER_BYTES, LOST, MAX_PAYLOAD_BYTES, numbers_in
 
 _MAX_WORDS_BYTES = 16 * MEGABYTE
 
@@ -20,6 +20,7 @@ class RelayRequest(Struct, frozen=True):
     arguments: list[str]
     env: Mapping[str, str]
     payload: bytes
+    called_at: str
 
 
 def read_request(receive: Callable[[int], bytes]) -> RelayRequest:
@@ -32,4 +33,5 @@ def read_request(receive: Callable[[int], bytes]) -> RelayRequest:
         raise ValueError("not a request")
     # Of two variables with one name, the first counts.
     env = {name: value for name, _, value in [word.partition("=") for word in reversed(words[count:-1])]}
-    return RelayRequest(kind == LOST, Path(cwd), words[:count], env, receive(payload_size))
+    called_at = env.pop(CALLED_AT, "")
+    return RelayRequest(kind == LOST, Path(cwd), words[:count], env, receive(payload_size), called_at)

@@ -1,26 +1,36 @@
-"""Answers a call that no server has answered, and starts one for the next."""
+"""Answers a call that no server has answered, and starts one for the others."""
 
 from __future__ import annotations
 
-import gc
 import os
+from contextlib import suppress
 
 from hookwright.resident.relay import Answer
 
 
-def answer_in_process(arguments: list[str], payload: bytes) -> Answer:
-    gc.disable()  # This process ends with the call.
+def answer_in_process(arguments: list[str], payload: bytes, called_at: str) -> Answer:
     from hookwright.resident.dispatch import dispatch
     from hookwright.system.paths import working_directory
 
-    return dispatch(arguments, payload, os.environ, working_directory(), None)
+    return dispatch(arguments, payload, os.environ, working_directory(), None, called_at=called_at)
 
 
-def start_server(path: str) -> None:
+def start_server(path: str, lock: int) -> None:
+    """Other calls may be waiting for it, so this comes before the answer, and nothing here may prevent that."""
+    from hookwright.system.faults import attempt
+
+    with suppress(OSError):
+        if os.path.samestat(os.fstat(lock), os.stat(f"{path}.lock")):  # Its number may come from the environment.
+            attempt(lambda: _start_if_enabled(path, lock))
+            os.close(lock)
+
+
+def _start_if_enabled(path: str, lock: int) -> None:
     from hookwright.config.settings import load_settings
-    from hookwright.resident.control import start
+    from hookwright.resident import control, server_lock
     from hookwright.system.folders import folders_of
 
     server = load_settings(None, folders_of(os.environ)).config.server
+    server_lock.announce(lock, starting=server.enabled)
     if server.enabled:
-        start(path, server.idle_minutes * 60)
+        control.start(path, lock, server.idle_minutes * 60)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
+_SOURCES = (".py", ".toml")
 
 
 def _file_versions(paths: Iterable[str]) -> list[tuple[int, int] | None]:
@@ -24,7 +25,9 @@ class PackageWatcher:
     def __init__(self) -> None:
         # Every installer replaces the package's files, and changes site-packages for a dependency.
         self._sentinels = [str(_PACKAGE / "__init__.py"), str(_PACKAGE.parent)]
-        self._files = [str(path) for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".toml")]
+        self._files = [
+            f"{folder}/{name}" for folder, _, names in os.walk(_PACKAGE) for name in names if name.endswith(_SOURCES)
+        ]
         self._at_start = _file_versions(self._sentinels), _file_versions(self._files)
 
     def is_same_install(self) -> bool:

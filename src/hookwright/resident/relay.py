@@ -7,20 +7,28 @@ A frame starts with four native 32-bit numbers:
     server   WAIT, milliseconds within which it will answer, 0, 0
              REPLY, exit code, size of stdout, size of stderr; then those two
 
-If a worker dies after its WAIT, the client sends the call again as LOST and gets the failure table's answer. In every
-other case without a REPLY, the client answers in-process.
+The server changes nothing before its WAIT, so a call that it drops until then is sent again. If a worker dies after its
+WAIT, the client sends the call again as LOST and gets the failure table's answer. While a server is starting or busy,
+the client waits, as server_lock.py tells it. In every other case without a REPLY, the client answers in-process.
 """
 
 import _socket
 import os
 import sys
+import time
 
 CALL, LOST = 0x48570101, 0x48570102
 WAIT, REPLY = 1, 2
 HEADER_BYTES = 16
 MAX_PAYLOAD_BYTES = 64 * 1024 * 1024 + 1  # One past the engine's limit, so that it sees the excess.
+CALLED_AT = "HOOKWRIGHT_CALLED_AT"
+"""The variable in which a relay passes on when the call began, in milliseconds since 1970."""
+MAX_WAIT_SECONDS = 6.0
+"""For a worker to take the call."""
 
 _FIRST_WAIT_SECONDS = 1.0
+_PAUSE_SECONDS = 0.02
+_ATTEMPTS = 3
 _MAX_SOCKET_PATH = 100
 _DARWIN_LOCAL_PEERCRED, _DARWIN_LOCAL_PEERPID = 1, 2
 
@@ -87,24 +95,81 @@ def connect(path: str) -> _socket.socket:
     return connection
 
 
-def ask_server(path: str, arguments: list[str], payload: bytes, kind: int = CALL) -> Answer | None:
-    try:
-        cwd = os.getcwdb()
-    except OSError:
-        cwd = b"/"
-    variables = [name + b"=" + value for name, value in os.environb.items()]
-    words = b"\0".join([cwd, *map(os.fsencode, arguments), *variables, b""])
-    taken = False
-    try:
-        connection = connect(path)
+def seconds_since(called_at: str) -> float:
+    """A clock that was set back counts as time that has passed."""
+    return abs(time.time() - int(called_at) / 1000) if called_at.isdecimal() else 0
+
+
+class Client:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._taken = False
+        self.called_at = str(time.time_ns() // 1_000_000)
+        self.lock: int | None = None
+        """The server's lock, if it has fallen to this call to start the server."""
+
+    def ask(self, arguments: list[str], payload: bytes) -> Answer | None:
         try:
-            connection.sendall(header(kind, len(arguments), len(words), len(payload)) + words + payload)
-            while (frame := numbers_in(receive(connection, HEADER_BYTES)))[0] == WAIT:
-                taken = True
+            cwd = os.getcwdb()
+        except OSError:
+            cwd = b"/"
+        variables = [name + b"=" + value for name, value in os.environb.items()]
+        words = b"\0".join([cwd, *map(os.fsencode, [*arguments, f"{CALLED_AT}={self.called_at}"]), *variables, b""])
+        kind = CALL
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._exchange(header(kind, len(arguments), len(words), len(payload)) + words + payload)
+            except ConnectionError:
+                if self._taken and kind == LOST:
+                    break
+                kind = LOST if self._taken else kind
+            except OSError:
+                break
+        return None
+
+    def _exchange(self, request: bytes) -> Answer | None:
+        self._taken = False
+        if not (connection := self._connect()):
+            return None
+        try:
+            unsent = memoryview(request)
+            while not self._taken:
+                try:
+                    if unsent:
+                        unsent = unsent[connection.send(unsent) :]
+                    else:
+                        frame = numbers_in(receive(connection, HEADER_BYTES))
+                        self._taken = True
+                except TimeoutError:
+                    if not self._is_server_busy():
+                        raise
+            while frame[0] == WAIT:
                 connection.settimeout(frame[1] / 1000)
+                frame = numbers_in(receive(connection, HEADER_BYTES))
             return frame[1], receive(connection, frame[2]), receive(connection, frame[3])
         finally:
             connection.close()
-    except OSError as error:
-        died = taken and kind == CALL and not isinstance(error, TimeoutError)
-        return ask_server(path, arguments, payload, LOST) if died else None
+
+    def _connect(self) -> _socket.socket | None:
+        """If nothing listens, take the lock, or wait for the call that has taken it to open the socket."""
+        while True:
+            try:
+                return connect(self._path)
+            except (FileNotFoundError, ConnectionRefusedError):
+                from hookwright.resident import server_lock
+            try:
+                self.lock = server_lock.acquire(self._path)
+            except BlockingIOError:
+                if self._has_time() and server_lock.is_server_expected(self._path):
+                    time.sleep(_PAUSE_SECONDS)
+                    continue
+            return None
+
+    def _is_server_busy(self) -> bool:
+        from hookwright.resident import server_lock
+
+        return self._has_time() and server_lock.shows_life(self._path)
+
+    def _has_time(self) -> bool:
+        """Enough for one more round of waiting."""
+        return seconds_since(self.called_at) < MAX_WAIT_SECONDS - _FIRST_WAIT_SECONDS

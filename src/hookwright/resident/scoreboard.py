@@ -5,7 +5,7 @@ from __future__ import annotations
 import mmap
 import time
 
-MAX_WORKERS = 8
+MAX_WORKERS = 128
 _FREE, _IDLE = -1.0, 0.0
 
 
@@ -15,11 +15,13 @@ class Scoreboard:
     def __init__(self) -> None:
         self._numbers = memoryview(mmap.mmap(-1, 8 * (MAX_WORKERS + 2))).cast("d")
         self._deadlines = self._numbers[2:]
+        self._runs_scripts = mmap.mmap(-1, MAX_WORKERS)
         for slot in range(MAX_WORKERS):
             self.free(slot)
         self.record_call()
 
     def record_call(self) -> None:
+        """Note that a call has begun or ended."""
         self._numbers[0] = time.monotonic()
 
     @property
@@ -35,8 +37,9 @@ class Scoreboard:
     def idle_limit(self, seconds: float) -> None:
         self._numbers[1] = seconds
 
-    def busy(self, slot: int, deadline: float) -> None:
+    def busy(self, slot: int, deadline: float, *, runs_scripts: bool = False) -> None:
         self._deadlines[slot] = deadline
+        self._runs_scripts[slot] = runs_scripts
 
     def idle(self, slot: int) -> None:
         self._deadlines[slot] = _IDLE
@@ -46,6 +49,12 @@ class Scoreboard:
 
     def is_overdue(self, slot: int) -> bool:
         return _IDLE < self._deadlines[slot] < time.monotonic()
+
+    def is_idle(self, slot: int) -> bool:
+        return self._deadlines[slot] == _IDLE
+
+    def runs_scripts(self, slot: int) -> bool:
+        return bool(self._runs_scripts[slot])
 
     @property
     def any_idle(self) -> bool:
