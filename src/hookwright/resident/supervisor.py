@@ -22,6 +22,7 @@ from hookwright.resident.saver import SaveQueue
 from hookwright.resident.scoreboard import Scoreboard
 from hookwright.resident.warmup import WarmUp
 from hookwright.resident.worker import Worker
+from hookwright.results.documents import cache  # noqa: F401 - workers share its memory only if it is there before them
 
 _TICK_SECONDS = 0.5
 _SIGN_OF_LIFE_SECONDS = 2

@@ -1,18 +1,25 @@
 """Caches the inspection of documents, by a keyed digest of their content.
 
-The disk holds only that a document hides nothing, or the cause for which it cannot be inspected. Text stays in memory.
+The disk holds only that a document hides nothing, or the cause for which it cannot be inspected. Text stays in memory,
+which the server's workers share.
 """
 
 from __future__ import annotations
 
+import json
 import time
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from hookwright.detect.hidden import Document
+from hookwright.model.limits import MEGABYTE
 from hookwright.system.faults import TIMED_OUT, Fault
 from hookwright.system.files import prune, read_bytes, write_private
+from hookwright.system.shared_cache import SharedCache
 from hookwright.workspace.project import Workspace
 
 FOLDER = "documents-v1"
@@ -20,22 +27,19 @@ FOLDER = "documents-v1"
 MAX_AGE_SECONDS = 14 * 24 * 3600
 SECONDS_BEFORE_RETRY = 600
 """A failure may be due to load, but a slow document must not hold up every call that names it."""
-MAX_IN_MEMORY = 8
 MAX_SECONDS = 20
 SECONDS_FOR_LATER_STAGES = 5
 
 _CLEAN = b"clean"
 _NOTHING_HIDDEN = Document("")
-_in_memory: dict[str, Document] = {}
+_in_memory = SharedCache(entries=256, size=16 * MEGABYTE)
 
 
 def inspect_cached(files: Sequence[tuple[bytes, str]], workspace: Workspace) -> list[Document | Fault]:
     """Inspect each file, given by content and name, unless it is cached. A cached clean one has no text."""
     folder = workspace.folders.state / FOLDER
     digests = [workspace.fingerprint(data, 40) for data, _ in files]
-    cached = {
-        digest: inspection for digest in digests if (inspection := _in_memory.get(digest) or _load(folder / digest))
-    }
+    cached = {digest: inspection for digest in digests if (inspection := _load(folder / digest))}
     new = {digest: file for digest, file in zip(digests, files, strict=True) if digest not in cached}
     if new:
         prune(folder, MAX_AGE_SECONDS)
@@ -56,6 +60,8 @@ def inspect_uncached(files: list[tuple[bytes, str]], workspace: Workspace) -> li
 
 
 def _load(file: Path) -> Document | Fault | None:
+    if packed := _in_memory.get(file.name.encode()):
+        return msgspec.convert(json.loads(zlib.decompress(packed)), Document)
     content = read_bytes(file, 200)
     if not content:
         return None
@@ -69,9 +75,7 @@ def _load(file: Path) -> Document | Fault | None:
 
 def _store(inspection: Document | Fault, file: Path) -> None:
     if isinstance(inspection, Document) and inspection.findings:
-        _in_memory[file.name] = inspection
-        for oldest in list(_in_memory)[:-MAX_IN_MEMORY]:
-            _in_memory.pop(oldest, None)
+        _in_memory.put(file.name.encode(), zlib.compress(json.dumps(msgspec.to_builtins(inspection)).encode(), 1))
     else:
         with suppress(OSError):
             write_private(file, _CLEAN if isinstance(inspection, Document) else inspection.cause.encode())
