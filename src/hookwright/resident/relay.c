@@ -45,7 +45,9 @@ static long long now(void) {
     return time.tv_sec * 1000LL + time.tv_usec / 1000;
 }
 
-static int has_time(void) { return llabs(now() - called_at) < MAX_WAIT_MS - FIRST_WAIT_MS; }
+static long long waited(void) { return llabs(now() - called_at); }
+
+static int has_time(void) { return waited() < MAX_WAIT_MS - FIRST_WAIT_MS; }
 
 static int is_server_busy(void) {
     struct stat status;
@@ -107,7 +109,7 @@ static int is_server_expected(void) {
 }
 
 static int connect_to_server(void) {
-    for (int fd; (fd = socket(AF_UNIX, SOCK_STREAM, 0)) >= 0; usleep(PAUSE_MS * 1000)) {
+    for (int fd; (fd = socket(AF_UNIX, SOCK_STREAM, 0)) >= 0; usleep(1000 * (PAUSE_MS + waited() / 8))) {
         wait_at_most(fd, SO_SNDTIMEO, FIRST_WAIT_MS);
         wait_at_most(fd, SO_RCVTIMEO, FIRST_WAIT_MS);
         int error = connect(fd, (struct sockaddr *)&address, sizeof address) ? errno : 0;

@@ -161,7 +161,8 @@ class Client:
                 self.lock = server_lock.acquire(self._path)
             except BlockingIOError:
                 if self._has_time() and server_lock.is_server_expected(self._path):
-                    time.sleep(_PAUSE_SECONDS)
+                    # Many that poll quickly would starve the one that they wait for.
+                    time.sleep(_PAUSE_SECONDS + seconds_since(self.called_at) / 8)
                     continue
             return None
 

@@ -8,14 +8,15 @@ import fcntl
 import os
 import stat
 import time
-from contextlib import suppress
 
 
 def acquire(path: str) -> int:
     """Raises `BlockingIOError` if the lock is held, and another `OSError` if the folder is unusable or unsafe."""
     folder = os.path.dirname(path)
-    with suppress(FileExistsError):
+    try:  # noqa: SIM105 - each waiting relay would import contextlib
         os.mkdir(folder, 0o700)
+    except FileExistsError:
+        pass
     status = os.lstat(folder)
     if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.geteuid() or status.st_mode & 0o077:
         raise PermissionError(f"{folder} is not private to this user")
