@@ -35,8 +35,8 @@ def _relay(arguments: list[str]) -> int:
     gc.disable()  # This process ends with the call.
     from hookwright.resident.in_process import answer_in_process, start_server
 
-    if path and lock is not None:
-        start_server(path, lock)
+    if path:
+        start_server(path, lock)  # First, because other calls may be waiting for it.
     return _print(answer_in_process(arguments, payload, called_at))
 
 

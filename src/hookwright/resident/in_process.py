@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from functools import partial
 
 from hookwright.resident.relay import Answer
 
@@ -15,14 +16,16 @@ def answer_in_process(arguments: list[str], payload: bytes, called_at: str) -> A
     return dispatch(arguments, payload, os.environ, working_directory(), None, called_at=called_at)
 
 
-def start_server(path: str, lock: int) -> None:
-    """Other calls may be waiting for it, so this comes before the answer, and nothing here may prevent that."""
+def start_server(path: str, lock: int | None) -> None:
+    """Start one if the relay has taken the lock, or it is free. Nothing here may prevent the answer."""
+    from hookwright.resident import server_lock
     from hookwright.system.faults import attempt
 
     with suppress(OSError):
-        if os.path.samestat(os.fstat(lock), os.stat(f"{path}.lock")):  # Its number may come from the environment.
-            attempt(lambda: _start_if_enabled(path, lock))
-            os.close(lock)
+        if lock is None or not server_lock.is_lock_of(path, lock):  # Its number may come from the environment.
+            lock = server_lock.acquire(path)
+        attempt(partial(_start_if_enabled, path, lock))
+        os.close(lock)
 
 
 def _start_if_enabled(path: str, lock: int) -> None:

@@ -29,6 +29,13 @@ def acquire(path: str) -> int:
     return lock
 
 
+def is_lock_of(path: str, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(os.fstat(descriptor), os.stat(f"{path}.lock"))
+    except OSError:
+        return False
+
+
 def announce(lock: int, *, starting: bool) -> None:
     os.ftruncate(lock, 0 if starting else 1)
 
