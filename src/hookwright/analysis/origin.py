@@ -24,7 +24,7 @@ from hookwright.system.paths import absolute, exists, is_inside, native_path, re
 _MAX_CPU_SECONDS = 2.0
 _MAX_SECONDS = 15.0
 _MAX_WORDS = 1000
-_SEARCH_HIT = r"(?m)^([^\s:\0]{1,300}+):(.*)"
+_SEARCH_HIT = r"\n([^\s:\0]{1,300}+):(.*)"  # `re` finds a literal much faster than the start of a line.
 _WILDCARD = rf"[*?{HOLE}]"
 
 
@@ -81,7 +81,7 @@ def _analysed_origin(analysis: CallAnalysis) -> OutputOrigin | None:
 def search_hits(text: str) -> dict[str, list[str]]:
     """Return the lines of a search's output, which have the form `path:line`, by path."""
     hits: dict[str, list[str]] = {}
-    for path, line in re.findall(_SEARCH_HIT, text):
+    for path, line in re.findall(_SEARCH_HIT, f"\n{text}"):
         hits.setdefault(path, []).append(line)
     return hits
 

@@ -31,6 +31,7 @@ _ESCAPES = {
     "\\r": " ",
 }
 _DEFANGED = {r"(?i) ?[\[(](?:\.|dot)[\])] ?": ".", r"(?i) ?[\[(](?:@|at)[\])] ?": "@"}
+_ANY_DEFANGED = r"[\[(](?i:\.|dot|@|at)[\])]"
 _HOST = r"\[[0-9a-f:.]+\]|[\w\0-]+(?:\.[\w\0-]+)*"
 _ADDRESS = rf"(?is)(?:([a-z][\w+.-]*)://|mailto:)?(?:([^/@\s]*)@)?({_HOST})\.?(?::\d+(?![^/?#]))?(.*)"
 _START = r"(?i)(?<![\w+.%@/-])(?:[a-z][\w+.-]{1,20}://|[\w+.%-]+@[\w-]+\.|[\w-]+\.[\w-])"
@@ -164,8 +165,9 @@ def undisguised(text: str) -> str:
         text = re.sub(r"\\u00([2-7][0-9a-fA-F])", lambda escape: chr(int(escape[1], 16)), text)
     for escaped, plain in _ESCAPES.items():
         text = text.replace(escaped, plain)
-    for escaped, plain in _DEFANGED.items():
-        text = re.sub(escaped, plain, text)
+    if re.search(_ANY_DEFANGED, text):
+        for escaped, plain in _DEFANGED.items():
+            text = re.sub(escaped, plain, text)
     return text
 
 
@@ -224,7 +226,7 @@ def carried_by(destination: Destination) -> list[str]:
 
 def data_in(text: str) -> list[str]:
     """Return the ids in a text, and the values in its links that look like data, each by its letters and digits."""
-    queries = [word.partition("?")[2] for word in re.split(r'[\s"<>]+', text) if "?" in word]
+    queries = [word.partition("?")[2] for word in re.sub('["<>]', " ", text).split() if "?" in word]
     pairs = (unquote_plus(pair).partition("=") for query in queries for pair in re.split("[&#]", query))
     values = [
         re.sub(r"\W", "", value)

@@ -29,7 +29,7 @@ def packages_installed_in(text: str) -> list[str]:
 
 def packages_in(text: str) -> list[str]:
     """Return the keys of all that may be meant as a package, the likeliest first. A plain word in prose is not."""
-    compound = [name for name in re.findall(_NAME, text) if re.search(r"\w[-_./]\w", name)]
+    compound = [name for name in dict.fromkeys(re.findall(_NAME, text)) if re.search(r"\w[-_./]\w", name)]
     set_off = ["".join(groups) for groups in re.findall(_SET_OFF, text)]
     fetched = [name for rest in re.findall(_FETCHES, text) for name in re.findall(_NAME, rest)[:2]]
     return list(dict.fromkeys([*packages_installed_in(text), *_keys([*fetched, *compound, *set_off])]))

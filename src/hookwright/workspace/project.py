@@ -81,7 +81,9 @@ class Workspace:
 
     def name_of(self, path: Path) -> str:
         """Format a path with forward slashes, relative to the project if it lies inside."""
-        return (path.relative_to(self.root) if self.contains(path) else path).as_posix()
+        if not self.contains(path):
+            return path.as_posix()
+        return "/".join(path.parts[len(self.root.parts) :]) or "."  # `relative_to` is slow.
 
     def is_temporary(self, path: Path) -> bool:
         """Say whether a path lies in a temp folder. A project or a home that is kept in one is not temporary."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import get_args
@@ -62,20 +63,19 @@ def file_rules(path: str) -> list[BuiltInSecretRule]:
     """Return the rules that apply to a file because of its name."""
     path = f"/{path.lower()}"
     return [
-        rule
-        for rule, endings, globs in _file_names()
-        if path.endswith(endings) or any(fnmatchcase(path, glob) for glob in globs)
+        rule for rule, endings, globs in _file_names() if path.endswith(endings) or (globs and re.match(globs, path))
     ]
 
 
 @cache
-def _file_names() -> list[tuple[BuiltInSecretRule, tuple[str, ...], list[str]]]:
-    """Return each rule with its plain names and its globs, which are far slower to compile and to match."""
+def _file_names() -> list[tuple[BuiltInSecretRule, tuple[str, ...], str]]:
+    """Return each rule with its plain names and a pattern for its globs, which is far slower to compile."""
     table = []
     for rule in _load("files"):
         names = [f"/{name}" for name in rule.files.lower().split()]
-        globs = [f"*{name}" for name in names if "*" in name or "[" in name]
-        table.append((rule, tuple(name for name in names if f"*{name}" not in globs), globs))
+        globs = [name for name in names if "*" in name or "[" in name]
+        plain = tuple(name for name in names if name not in globs)
+        table.append((rule, plain, "|".join(translate(f"*{glob}") for glob in globs)))
     return table
 
 
