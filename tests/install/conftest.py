@@ -7,6 +7,7 @@ from unittest import mock
 import pytest
 
 from hookwright.cli.app import run
+from hookwright.install.doctor import pre_commit, probes
 from hookwright.system import jsonc
 
 
@@ -63,6 +64,13 @@ class Machine:
 
     def seen_by_git(self):
         return self.sandbox.git("ls-files", "--others", "--modified", "--exclude-standard").stdout.splitlines()
+
+
+@pytest.fixture
+def without_probes(monkeypatch):
+    """For a test of what `doctor` reads in the settings. Its probes start up to four processes for each host."""
+    monkeypatch.setattr(probes, "run_probes", lambda *_: (True, []))
+    monkeypatch.setattr(pre_commit, "_probe", lambda *_: None)
 
 
 @pytest.fixture

@@ -100,6 +100,7 @@ def test_a_healthy_installation_passes_and_the_probes_leave_no_trace(machine):
     assert not [*machine.home.rglob("decisions.jsonl"), *machine.home.rglob("last-calls")]
 
 
+@pytest.mark.usefixtures("without_probes")
 def test_it_reports_the_last_call_and_the_fix(machine):
     set_up(machine, "claude")
     machine.sandbox.before("Bash", command="ls")
@@ -211,6 +212,7 @@ def test_the_shared_form_needs_us_on_the_path(machine):
     assert diagnosed(machine) == {"fault not-on-path", "fault not-refused"}
 
 
+@pytest.mark.usefixtures("without_probes")
 def test_an_agent_that_does_not_load_the_projects_hooks_is_a_fault_though_others_do(machine):
     set_up(machine, "claude", "gemini", "git")
     machine.project = machine.project / "src"

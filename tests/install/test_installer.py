@@ -176,6 +176,7 @@ def test_the_diff_shows_no_credential(machine):
     assert 'api_key = "[' in machine.run("init", "--host", "kimi", "--dry-run")
 
 
+@pytest.mark.usefixtures("without_probes")
 def test_codex_in_a_linked_work_tree_is_installed_through_the_main_clone(machine):
     machine.sandbox.commit()
     machine.sandbox.git("worktree", "add", "../linked")

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from hookwright.hosts import AGENTS, Registration, codex, locations
+from hookwright.hosts import AGENTS, Registration, codex, get_host, locations
 
 ADAPTER = """
 from hookwright.hosts.codex import *
@@ -57,7 +57,9 @@ def file(request, machine, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(package.parent)
     monkeypatch.setitem(AGENTS, "codex", Registration("borrowed"))
     monkeypatch.setattr(locations, "_load", locations._load.__wrapped__)  # The package differs from test to test.
+    get_host.cache_clear()
     yield machine.project / ".toy/hooks" / name
+    get_host.cache_clear()
     for module in [module for module in sys.modules if module.partition(".")[0] == "borrowed"]:
         del sys.modules[module]
 
@@ -86,6 +88,7 @@ def test_flat_json_starts_with_its_preamble_and_keeps_other_hooks(machine, file)
 
 
 @pytest.mark.parametrize("file", ["Script"], indirect=True)
+@pytest.mark.usefixtures("without_probes")
 def test_an_edited_plugin_is_a_fault_until_init_rewrites_it(machine, file):
     machine.run("init", "--host", "codex")
     written = file.read_text()

@@ -37,6 +37,7 @@ def test_claude_code_is_guarded_in_every_folder(machine, folders, flags):
     assert not {CLAUDE, CATALOG} & set(machine.seen_by_git())
 
 
+@pytest.mark.usefixtures("without_probes")
 def test_gemini_is_guarded_only_where_its_settings_are(machine, folders):
     assert "not guarded in a subfolder" in machine.run("init", "--host", "gemini")
     assert faults_in(machine, folders["linked"]) == {"not-loaded": "Run `hookwright init --host gemini`."}

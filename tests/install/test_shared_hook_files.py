@@ -14,6 +14,7 @@ def problems(machine, host, exits):
     return {problem["code"]: problem["message"] for problem in found if problem["host"] == host}
 
 
+@pytest.mark.usefixtures("without_probes")
 def test_copilot_needs_trust_for_a_projects_hooks(machine):
     machine.run("init", "--host", "copilot")
     assert list(problems(machine, "copilot", 1)) == ["untrusted-folder"]
@@ -21,6 +22,7 @@ def test_copilot_needs_trust_for_a_projects_hooks(machine):
     assert problems(machine, "copilot", 0) == {}
 
 
+@pytest.mark.usefixtures("without_probes")
 def test_doctor_names_the_borrowed_hooks(machine):
     (machine.home / ".copilot").mkdir()
     machine.run("init", "--host", "vscode")
@@ -29,6 +31,7 @@ def test_doctor_names_the_borrowed_hooks(machine):
     assert ".claude/settings.local.json" in machine.sandbox.invoke("doctor").stdout.partition("copilot: ")[2]
 
 
+@pytest.mark.usefixtures("without_probes")
 def test_qwen_with_its_hooks_switched_off_is_a_fault(machine):
     machine.run("init", "--host", "qwen")
     machine.edit(".qwen/settings.json", lambda settings: settings.update(disableAllHooks=True))
@@ -36,6 +39,7 @@ def test_qwen_with_its_hooks_switched_off_is_a_fault(machine):
 
 
 @pytest.mark.parametrize(("host", "folder"), [("cursor", ".cursor"), ("vscode", ".vscode")])
+@pytest.mark.usefixtures("without_probes")
 def test_an_editor_is_found_and_labelled_as_untested(machine, host, folder):
     (machine.home / folder).mkdir()
     machine.run("init")
