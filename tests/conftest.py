@@ -11,7 +11,10 @@ from tests.support.server import FASTEST, Server
 settings.register_profile(
     "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=600, derandomize=False)
 settings.load_profile("quick")
+
+gc.set_threshold(50_000)  # The default spends a twentieth of the run looking for cycles.
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)

@@ -2,9 +2,10 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.properties import FEW_EXAMPLES
 from tests.support.tokens import password, token
 
 TOKEN, PASSWORD = token("github-token"), password(1)
@@ -40,7 +41,7 @@ def write(sandbox, content, name="notes.txt"):
     return sandbox.before("Write", file_path=name, content=content)
 
 
-@settings(max_examples=40)
+@FEW_EXAMPLES
 @given(BLOCKS, st.sampled_from(["\n", "\r\n"]))
 def test_cleaning_and_writing_back_loses_nothing(sandbox, blocks, newline):
     sandbox.configure(ALL_STAGES)
@@ -52,7 +53,7 @@ def test_cleaning_and_writing_back_loses_nothing(sandbox, blocks, newline):
     assert (answer.input or {"content": changed})["content"] == text + "# End"
 
 
-@settings(max_examples=40)
+@FEW_EXAMPLES
 @given(BLOCKS)
 def test_masking_is_idempotent_and_leaves_no_secret(sandbox, blocks):
     sandbox.configure("[results.redact]\npersonal = true\n")
@@ -128,7 +129,7 @@ def test_replacing_a_file_that_was_withheld_asks(sandbox):
     assert write(sandbox, "A fresh start.").decision == "ask"
 
 
-@settings(max_examples=40)
+@FEW_EXAMPLES
 @given(BLOCKS, st.randoms(use_true_random=True), st.sampled_from([0.02, 0.5, 0.98]))
 def test_mixed_line_endings_come_back_as_they_were(sandbox, blocks, random, share):
     sandbox.configure(ALL_STAGES)

@@ -2,7 +2,7 @@ import json
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from hookwright.checks import registry
@@ -12,6 +12,7 @@ from hookwright.model.event import EventType
 from hookwright.model.limits import MAX_PAYLOAD_BYTES
 from hookwright.results import pipeline
 from tests.support.dialects import DIALECTS
+from tests.support.properties import FEW_EXAMPLES
 from tests.support.tokens import token
 
 TOKEN = token("github-token")
@@ -136,7 +137,7 @@ FIELDS = st.fixed_dictionaries(
 def test_any_json_gets_a_reply_that_the_host_accepts(sandbox, host):
     agent = DIALECTS[host](sandbox)
 
-    @settings(max_examples=150)
+    @FEW_EXAMPLES
     @given(st.sampled_from(sorted(get_host(host).EVENTS)), FIELDS)
     def holds(event, fields):
         reply = agent.send(event, **fields).reply
@@ -149,6 +150,7 @@ def test_any_json_gets_a_reply_that_the_host_accepts(sandbox, host):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_any_bytes_get_a_reply_that_the_host_accepts(sandbox, host):
+    @FEW_EXAMPLES
     @given(st.binary())
     def holds(data):
         reply = sandbox.respond(data, host)

@@ -8,7 +8,7 @@ from itertools import count
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from hookwright.checks import registry
@@ -126,7 +126,6 @@ ROUTES = {
 def test_under_any_faults_a_write_back_is_restored_whole_or_refused_for_good(tmp_path):
     numbers, outcomes = count(), set()
 
-    @settings(max_examples=120)
     @given(
         blocks=st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=3),
         early=st.sampled_from([None, None, no_state]),

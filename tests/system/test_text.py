@@ -1,7 +1,7 @@
 import codecs
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from hookwright.system.files import read_text
@@ -30,7 +30,6 @@ def test_each_unicode_encoding_is_read_and_written_back(data):
     assert encoding.encode(text) == data
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.binary())
 def test_bytes_that_are_not_utf8_round_trip(tail):
     data = b"caf\xe9" + tail

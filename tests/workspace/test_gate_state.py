@@ -175,4 +175,4 @@ class Gate(RuleBasedStateMachine):
 
 
 TestGate = Gate.TestCase
-TestGate.settings = settings(max_examples=15, stateful_step_count=25)
+TestGate.settings = settings(max_examples=settings().max_examples // 6, stateful_step_count=25)

@@ -10,6 +10,7 @@ from hookwright.detect.shell import EmptyEnvironment, analyse, find, is_always_d
 from hookwright.model.action import Append, Delete, Move, Overwrite, Read, Write
 from hookwright.model.finding import UninspectableError
 from hookwright.rules.shell import topics_by_program
+from tests.support.properties import FEW_EXAMPLES
 
 HERE = Path(EmptyEnvironment().cwd)
 A, B = HERE / "a", HERE / "b"
@@ -249,6 +250,7 @@ ODD_WORDS = [
 ]
 
 
+@FEW_EXAMPLES
 @given(
     st.lists(st.sampled_from([*ODD_WORDS, "run", "exec", "push", "|", ";", "<", ">"]) | st.text(max_size=4), max_size=5)
 )
