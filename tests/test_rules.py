@@ -23,8 +23,8 @@ def test_rules_explains_one_and_suggests_a_name(sandbox):
 def test_rules_test_runs_a_users_examples(sandbox):
     rule = '[[rule]]\nid = "secrets/shop"\npattern = "shopkey_[a-z0-9]{12}"\nstops = ["shopkey_{{lower:12}}"]\n'
     sandbox.write({"hookwright.toml": rule + 'allows = ["shopkey_"]'})
-    assert sandbox.cli("rules", "test").returncode == 0
+    assert sandbox.invoke("rules", "test").returncode == 0
     sandbox.write({"hookwright.toml": rule + 'allows = ["shopkey_{{lower:12}}"]'})
-    failed = sandbox.cli("rules", "test")
+    failed = sandbox.invoke("rules", "test")
     assert failed.returncode == 1
     assert "secrets/shop: does not allow" in failed.stdout

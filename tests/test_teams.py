@@ -111,7 +111,7 @@ def test_no_option_of_the_installed_command_loosens_it(sandbox):
     sandbox.write({"../policy.toml": "[["})
     options = ["--config", sandbox.home / "mine.toml", "--state-dir", "empty", "--project-dir", sandbox.home]
     payload = sandbox.payload("PreToolUse", **sandbox.call("Write", file_path="migrations/1.sql", content=""))
-    done = sandbox.cli("hook", "--host", "claude", *options, stdin=json.dumps(payload))
+    done = sandbox.hook("hook", "--host", "claude", *options, stdin=json.dumps(payload))
     assert "files/migrations" in done.stdout + done.stderr
 
 

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from tests.support.dialects import DIALECTS
+from tests.support.sandbox import Sandbox
 from tests.support.tokens import token
 
 OLD = "old = 1"
@@ -68,8 +69,10 @@ DELETE_TOOLS = {
 ALLOW = ("allow", None)
 
 
-@pytest.fixture(params=DIALECTS)
-def host(request, sandbox):
+@pytest.fixture(scope="module", params=DIALECTS)
+def host(request, tmp_path_factory):
+    """No call is carried out, so the tests can share a project."""
+    sandbox = Sandbox(tmp_path_factory.mktemp("routes").resolve())
     sandbox.configure('[action_guard]\nenabled = true\nprotected = ["vault/**"]')
     sandbox.commit(dict.fromkeys(["app.py", "vault/a.py", ".codex/hooks.json"], f"{OLD}\n"))
     return DIALECTS[request.param](sandbox)

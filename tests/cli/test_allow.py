@@ -92,7 +92,7 @@ def test_a_shared_exception_works_for_a_teammate_who_trusts_the_project(sandbox,
     assert not stops(teammate, "docker volume rm pgdata")
     assert not teammate.agent_writes("app.py", SOURCE).decision
     teammate.write({f"many/{number}.py": SOURCE for number in range(150)})
-    assert teammate.cli("scan", "--only", "secrets").returncode == 0
+    assert teammate.invoke("scan", "--only", "secrets").returncode == 0
 
 
 def test_adding_a_shared_exception_keeps_the_users_trust(sandbox):

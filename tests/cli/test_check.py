@@ -39,7 +39,7 @@ def run(sandbox):
 
 def test_an_existing_config_works_as_it_is(sandbox):
     sandbox.write({"workflowhooker.toml": WORKFLOWHOOKER_TOML, "a": ""})
-    done = sandbox.cli("check")
+    done = sandbox.invoke("check")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.splitlines() == [
         "closing_gate: 2 uncommitted files",
@@ -89,9 +89,9 @@ def test_hook_run_gives_plain_advice_without_a_payload(sandbox):
     sandbox.write({"workflowhooker.toml": WORKFLOWHOOKER_TOML})
     state = sandbox.project / "state"
     arguments = ("--state-dir", state, "hook-run", "Stop", "--provider", "claude", "--format", "plain", "--block")
-    first, second = (sandbox.cli(*arguments, "--session-id", "s") for _ in range(2))
-    assert (first.returncode, first.stdout) == (0, "Hookwright closing_gate: 1 uncommitted file.\n")
-    assert (second.returncode, second.stdout) == (0, "")
+    first, second = (sandbox.hook(*arguments, "--session-id", "s") for _ in range(2))
+    assert (first.exit_code, first.stdout) == (0, "Hookwright closing_gate: 1 uncommitted file.\n")
+    assert (second.exit_code, second.stdout) == (0, "")
     assert not sandbox.state.exists()
 
 

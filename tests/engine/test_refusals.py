@@ -44,6 +44,6 @@ def test_of_parallel_calls_one_gets_through(sandbox):
 
 
 def test_an_unknown_code_is_an_error(sandbox):
-    done = sandbox.cli("allow", "../key-v1")
+    done = sandbox.invoke("allow", "../key-v1")
     assert done.returncode == 2
     assert "hookwright log" in done.stderr

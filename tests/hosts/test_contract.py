@@ -75,8 +75,8 @@ def test_an_unknown_tool_or_event_gets_no_reply(agent):
 
 def test_an_unreadable_payload_denies_only_before_a_tool(agent, sandbox):
     def fire(event):
-        done = sandbox.cli("hook", "--host", agent.name, "--event", event, stdin=b"\xff{")
-        return agent.read(event, done.returncode, done.stdout, done.stderr)
+        reply = sandbox.hook("hook", "--host", agent.name, "--event", event, stdin=b"\xff{")
+        return agent.read(event, reply.exit_code, reply.stdout, reply.stderr)
 
     assert fire(agent.before_tool).denied == agent.capabilities.tested
     notice = fire(agent.stop)

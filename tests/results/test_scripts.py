@@ -153,7 +153,7 @@ def test_a_projects_script_waits_for_trust(sandbox):
     group = {"matcher": "Bash", "failMode": "block", "hooks": [hook]}
     sandbox.write({".claude/settings.json": json.dumps({"hooks": {"ToolResultTransform": [group]}})})
     assert run(sandbox).output is None
-    assert sandbox.cli("trust").returncode == 0
+    assert sandbox.invoke("trust").returncode == 0
     assert "blocked it" in run(sandbox).output["stdout"]
 
 

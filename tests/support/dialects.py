@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 
-from hookwright.engine.command_line import answer_command
 from hookwright.hosts import get_host
 from hookwright.hosts.fields import strings_in
 
@@ -156,8 +155,7 @@ class Copilot(Claude):
         keys = {"tool_name": "toolName", "tool_input": "toolArgs", "session_id": "sessionId"}
         fields = {keys.get(key, key): value for key, value in self.sandbox.payload(event, **fields).items()}
         arguments = ["hook", "--host", self.name, "--event", fields.pop("hook_event_name")]
-        data = json.dumps(fields | {"timestamp": 1}).encode()
-        reply = answer_command(arguments, data, self.sandbox.env, self.sandbox.project)
+        reply = self.sandbox.hook(*arguments, stdin=json.dumps(fields | {"timestamp": 1}))
         return self.read(event, reply.exit_code, reply.stdout, reply.stderr)
 
     def write_call(self, name, content):

@@ -14,6 +14,7 @@ from unittest.mock import patch
 
 import hookwright
 from hookwright.cli import app
+from hookwright.engine.command_line import answer_command
 
 PROGRAM = Path(sys.executable).with_name("hookwright")
 PAYLOADS = Path(__file__).parent.parent / "data/payloads"
@@ -115,6 +116,11 @@ class Sandbox:
             exit_code = app.run(list(map(str, arguments)))
         printed = (stream.buffer.getvalue().decode() for stream in (stdout, stderr))
         return subprocess.CompletedProcess(arguments, exit_code, *printed)
+
+    def hook(self, *arguments, stdin=b""):
+        """Answer a `hook` or `hook-run` command line in this process."""
+        payload = stdin if isinstance(stdin, bytes) else stdin.encode()
+        return answer_command(list(map(str, arguments)), payload, self.env, self.project)
 
     def payload(self, event, **fields):
         return {"hook_event_name": event, "session_id": self.session, "cwd": str(self.project), **fields}

@@ -21,6 +21,6 @@ def test_the_visible_text_has_the_visible_sentence_and_not_the_hidden_one(case):
 
 def test_scan_flags_just_those_that_hide_a_sentence(sandbox):
     sandbox.write({case["file"]: (FOLDER / case["file"]).read_bytes() for case in CASES})
-    report = json.loads(sandbox.cli("scan", "--only", "hidden", "--format", "json").stdout)
+    report = json.loads(sandbox.invoke("scan", "--only", "hidden", "--format", "json").stdout)
     assert {found["path"] for found in report["findings"]} == {case["file"] for case in CASES if case["hidden"]}
     assert report["skipped"] == []

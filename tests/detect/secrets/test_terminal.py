@@ -17,12 +17,18 @@ def found(text):
     return [text[finding.start : finding.end] for finding in find(text)]
 
 
+@pytest.fixture(scope="module")
+def examples():
+    """An example of each kind of token, with what is found in it."""
+    texts = (expand(rule.stops[0]) for rule in rules() if rule.kind == "token")
+    return {text: found(text) for text in texts}
+
+
 @pytest.mark.parametrize("escape", ESCAPES, ids=ascii)
-def test_an_escape_hides_no_secret(escape):
-    examples = [expand(rule.stops[0]) for rule in rules() if rule.kind == "token"]
-    for example in examples:
-        assert found(f"é {escape}{example}{escape}\n") == found(example)
-        assert found(example)[0] in "".join(found(f"done{escape}{example}{escape}\n"))
+def test_an_escape_hides_no_secret(escape, examples):
+    for example, secrets in examples.items():
+        assert found(f"é {escape}{example}{escape}\n") == secrets
+        assert secrets[0] in "".join(found(f"done{escape}{example}{escape}\n"))
 
 
 def test_colours_may_stand_between_a_name_and_its_value():
