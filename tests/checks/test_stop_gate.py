@@ -42,13 +42,13 @@ def test_it_asks_once_with_the_evidence_and_then_only_reports(locked):
     assert "1 active lock of this session, 2 uncommitted files" in first.reason
     assert "no request to commit" in first.reason
     assert f"hookwright lock release --session-id {locked.session}" in first.reason
-    assert reports(locked.send("Stop"), "as they were")
+    assert reports(locked.send("Stop"), "are unchanged")
     assert locked.git("status", "--porcelain").stdout == before
     locked.send("UserPromptSubmit", prompt="Go on.")
     locked.write({"d.py": ""})
     third = locked.send("Stop")
     assert reports(third, "3 uncommitted files")
-    assert "as they were" not in third.notice
+    assert "are unchanged" not in third.notice
 
 
 def test_message_budgets_do_not_apply_to_the_gate(locked):
@@ -168,7 +168,7 @@ def test_a_project_without_git_is_no_failure(session):
 
 
 def test_it_does_not_add_to_another_hooks_round(locked):
-    assert reports(locked.send("Stop", stop_hook_active=True), "already held")
+    assert reports(locked.send("Stop", stop_hook_active=True), "already sent it back")
 
 
 def test_geminis_rework_does_not_reset_the_count(locked):

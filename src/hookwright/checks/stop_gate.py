@@ -18,8 +18,8 @@ RULE = "stop-gate"
 _PLAIN_ID = r"(?:session_)?[0-9a-f-]{32,36}"
 _WHY_NOT_BLOCKED = {
     Round.USED: "the one round of rework is used",
-    Round.USED_UNCHANGED: "the one round of rework is used, and these findings are as they were",
-    Round.NOT_REQUESTED: "a stop hook has already held it in this turn",
+    Round.USED_UNCHANGED: "the one round of rework is used, and these findings are unchanged",
+    Round.NOT_REQUESTED: "a stop hook has already sent it back in this turn",
     Round.FOREIGN: "the gate's saved state is another identity's or version's",
     Round.DAMAGED: "the gate's saved state is damaged",
     Round.BUSY: "another process holds the gate's state",
@@ -50,7 +50,7 @@ def check(ctx: CheckContext) -> Verdict:
     identities = _identities(work, ctx)
     outcome = _claim(identities, work, ctx)
     if outcome is not Round.GRANTED:
-        notice = f"Hookwright: still open: {report.text}. The agent was not held, because {_WHY_NOT_BLOCKED[outcome]}."
+        notice = f"Hookwright: still open: {report.text}. The agent may stop, because {_WHY_NOT_BLOCKED[outcome]}."
         return Verdict(notices=(notice,), rules=(check_rule(RULE),))
     request = [f"{REWORK_OPENING}, and will not ask again. Still open: {report.text}.", _REQUEST]
     if report.counts.get("own_locks"):

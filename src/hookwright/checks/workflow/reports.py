@@ -96,7 +96,7 @@ def test_evidence(ctx: CheckContext) -> WorkflowReport:
     if last is RunStatus.UNREPORTED:
         return WorkflowReport(unknowns=("the host gave no exit code for the last test command",))
     if not ctx.event.session:
-        return WorkflowReport(unknowns=("test commands are seen per session, and none is named",))
+        return WorkflowReport(unknowns=("test runs are tracked per session, so give --session-id",))
     if problem := _uncommitted(ctx).problem:
         return WorkflowReport(unknowns=(problem,))
     try:
