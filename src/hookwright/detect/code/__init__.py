@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from hookwright.detect import syntax
 from hookwright.detect.cache import cache_by_digest
 from hookwright.detect.code.catalogue import Catalogue, catalogue_of
-from hookwright.detect.code.embedded import extract_code
+from hookwright.detect.code.embedded import extract_code, php_code
 from hookwright.model.finding import Finding, Rule
 from hookwright.rules.code import LANGUAGES, CodeLanguage, CodeRule, WorkflowRule, load_workflow_rules
 from hookwright.rules.loader import load_rules
@@ -43,8 +43,8 @@ def fires(rule: Rule, example: str) -> bool:
     """An example may be bare statements: PHP needs no opening tag, and JavaScript may have types and JSX."""
     if not isinstance(rule, CodeRule):
         return isinstance(rule, WorkflowRule) and bool(_scan_workflow(example, rule))
-    if rule.language == "php" and "<?" not in example:
-        example = f"<?php\n{example}"
+    if rule.language == "php":
+        example = php_code(example).text
     dialect: syntax.Language = "tsx" if rule.language == "javascript" else rule.language
     return bool(_scan(example, dialect, catalogue_of(rule.language, (rule,))))
 

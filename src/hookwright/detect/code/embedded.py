@@ -1,4 +1,4 @@
-"""Finds the source code in a file: all of it, the scripts of a page or component, or the cells of a notebook."""
+"""Finds the source code in a file: all of it, the scripts of a page, the PHP of a template or a notebook's cells."""
 
 from __future__ import annotations
 
@@ -19,6 +19,13 @@ _RAW_MARKUP = {
     "vue": r"""\sv-html\s*=\s*(?:"([^"]*)"|'([^']*)')""",
     "svelte": r"\{@html\s((?:[^{}]|\{[^{}]*\})*+)\}",
 }
+_PHP_OPENING = r"(?i)<\?(?:php\b|=|(?=\s))"
+_PHP_CODE = r"""(?xs)(?: [^?"'`/\#<]++
+    | "(?:[^"\\]++|\\.)*+"? | '(?:[^'\\]++|\\.)*+'? | `(?:[^`\\]++|\\.)*+`?
+    | /\*.*?(?:\*/|\Z) | (?://|\#(?!\[))(?:[^?\n]++|\?(?!>))*+
+    | <<<[ \t]*+["']?(\w++).*?(?:\n[ \t]*+\1\b|\Z)
+    | (?!\?>). )*"""
+"""Up to the closing tag, which ends a line comment but not a string, a block comment or a here-document."""
 _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
 
 
@@ -48,7 +55,10 @@ class EmbeddedCode:
 
 
 def extract_code(text: str, path: str) -> EmbeddedCode | None:
-    if language := syntax.language_of(path):
+    language = syntax.language_of(path)
+    if language == "php":
+        return php_code(text)
+    if language:
         source = EmbeddedCode(language)
         source.add(text, 0)
         return source
@@ -56,6 +66,25 @@ def extract_code(text: str, path: str) -> EmbeddedCode | None:
     if suffix in _PAGES:
         return _page(text, suffix)
     return _notebook(text) if suffix == "ipynb" else None
+
+
+def php_code(text: str) -> EmbeddedCode:
+    """Leave out the HTML between PHP's tags, which the grammar would read as code. Text without a tag is all code."""
+    source = EmbeddedCode("php")
+    source.add("<?php ", 0)
+    find_opening, match_code = re.compile(_PHP_OPENING).search, re.compile(_PHP_CODE).match
+    if not (opening := find_opening(text)):
+        source.add(text, 0)
+    while opening:
+        code = match_code(text, opening.end())
+        assert code is not None
+        if opening[0] == "<?=":
+            source.add("echo ", opening.start())
+        source.add(code[0], code.start())
+        if code.end() < len(text):  # A closing tag ends a statement, but none may follow `switch (...):`.
+            source.add("\n" if code[0].rstrip().endswith((":", "{")) else "\n;", code.end())
+        opening = find_opening(text, code.end())
+    return source
 
 
 def _attribute(attributes: str, name: str) -> str:

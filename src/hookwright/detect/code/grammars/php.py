@@ -70,12 +70,9 @@ def _match(node: SgNode) -> Code:
     return ir.Switch(node.field("condition"), cases, breakable=False)
 
 
-def _statement(node: SgNode) -> Code:
-    """An expression after `<?=` is printed."""
-    before = node.prev()
-    if before is not None and before.kind() in ("php_tag", "text_interpolation") and before.text().endswith("<?="):
-        return common.construct("echo", node, first(node))
-    return first(node)
+def _exit(node: SgNode) -> Code:
+    """`exit` prints what it is given."""
+    return ir.Block([common.construct("exit", node, first(node)), ir.Exit("raise", None, node)])
 
 
 def _use(node: SgNode) -> Code:
@@ -100,8 +97,7 @@ GRAMMAR = Grammar(
         {
             "compound_statement colon_block declaration_list const_declaration property_declaration": common.block,
             "namespace_definition": common.inner("body"),
-            "expression_statement": _statement,
-            "parenthesized_expression error_suppression_expression by_ref": first,
+            "expression_statement parenthesized_expression error_suppression_expression by_ref": first,
             "variable_name name": common.name,
             "relative_scope": lambda _node: ir.Name("$this"),
             "qualified_name": lambda node: ir.Name(module_name(node.text().lstrip("\\"))),
@@ -142,7 +138,8 @@ GRAMMAR = Grammar(
             "match_expression": _match,
             "try_statement": common.try_statement,
             "return_statement": common.exit_statement("return"),
-            "throw_expression exit_statement": common.exit_statement("raise"),
+            "throw_expression": common.exit_statement("raise"),
+            "exit_statement": _exit,
             "break_statement": common.exit_statement("break"),
             "continue_statement": common.exit_statement("continue"),
             "namespace_use_declaration": _use,
