@@ -35,6 +35,7 @@ def test_it_writes_nothing_and_runs_no_script(sandbox, session):
 def test_a_verdict_that_needs_the_working_tree_is_marked(sandbox, session, command, depends):
     session.run(command).save()
     assert [unsure for _, _, unsure in findings(check(sandbox))] == [depends]
+    assert ("; 1 only in the worst case" in sandbox.invoke("history", "check").stdout) == depends
 
 
 def test_what_the_agent_created_it_may_delete(sandbox, session):

@@ -30,7 +30,9 @@ def print_summary(summary: Summary) -> None:
         return
     say((f"Replayed {pluralize(summary.calls, 'call')} of {pluralize(summary.sessions, 'session')}.", "bold"))
     for outcome, count in summary.totals().items():
-        say((f"  {outcome:<8}", _COLOURS[outcome]), f"{count:>6,}  {summary.rate(count):g} per 1,000 calls")
+        unsure = sum(entry.depends_on_working_tree for entry in summary.rules if entry.outcome == outcome)
+        remark = f"; {unsure:,} only in the worst case" if unsure else ""
+        say((f"  {outcome:<8}", _COLOURS[outcome]), f"{count:>6,}  {summary.rate(count):g} per 1,000 calls{remark}")
     for entry in summary.rules:
         _print_rule(entry, summary)
     if any(entry.count > _EXAMPLES for entry in summary.rules):
