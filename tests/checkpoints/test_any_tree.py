@@ -1,5 +1,6 @@
 """Random trees and random destruction, with kills during the save and the restore."""
 
+import json
 import os
 import random
 import shutil
@@ -111,7 +112,7 @@ def test_every_byte_comes_back(sandbox, seed):
     sandbox.send("Stop")
     destroyed = tree(root)
     assert destroyed != original
-    latest = sandbox.invoke("checkpoints").stdout.rpartition("claude")[0].split()[-3]
+    latest = json.loads(sandbox.invoke("checkpoints", "--json").stdout)[-1]["id"]
 
     assert killed_in(["restore"], rng.randrange(120), lambda: sandbox.invoke("undo", "--yes"))
     done = sandbox.invoke("undo", "--yes")

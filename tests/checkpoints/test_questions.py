@@ -154,6 +154,15 @@ def test_the_agent_needs_confirmation_to_undo_or_to_touch_the_store(project):
     assert project.before("Read", file_path=store / "a/index").decision == "ask"
 
 
+def test_the_list_names_each_turn_once_and_leaves_out_what_changed_no_file(project):
+    turn(project, "echo a > a", "git branch idea", "echo b > b", text="Add two files")
+
+    heading, *rows = project.invoke("checkpoints").stdout.splitlines()
+
+    assert heading == 'claude  "Add two files"'
+    assert [row.rpartition("  ")[2] for row in rows] == ["3 files saved", "./tidy: created a", "./tidy: created b"]
+
+
 def test_the_list_and_the_diff_show_no_credential(project):
     secret = token("github-token")
     turn(project, f"echo TOKEN={secret} > .env", text=f"Store {secret} somewhere")

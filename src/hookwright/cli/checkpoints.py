@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +31,7 @@ _MAX_NAMED = 4
 def show(*, as_json: Annotated[bool, Parameter(name="--json")] = False, invocation: InjectedInvocation) -> None:
     """List, compare or prune the saved states that `undo` goes back to.
 
-    With no command, it lists this project's checkpoints, oldest first, each with the files that changed in it.
+    With no command, it lists this project's checkpoints, oldest first and by turn, with the files that changed.
 
     Examples: `hookwright checkpoints`, `hookwright checkpoints diff 12`
 
@@ -46,16 +47,11 @@ def show(*, as_json: Annotated[bool, Parameter(name="--json")] = False, invocati
         return
     if not checkpoints:
         warn(none_yet(invocation))
-    for checkpoint in checkpoints:
-        when = datetime.fromtimestamp(checkpoint.time).strftime("%Y-%m-%d %H:%M:%S")
-        prompt = f'  "{printable(checkpoint.turn.prompt)}"' if checkpoint.turn.prompt else ""
-        say((f"{checkpoint.id:>4}", "bold"), (f"  {when}", "dim"), f"  {checkpoint.turn.host}{prompt}")
-        for step in checkpoint.steps:
-            say("      ", (printable(step.label or "a call"), "cyan"), f": {_summary(step.changes)}")
-        if checkpoint.other_changes:
-            say(f"      not by an agent: {_summary(checkpoint.other_changes)}")
-        if not checkpoint.previous:
-            say(f"      {pluralize(checkpoint.files, 'file')} saved")
+    with_changes = (checkpoint for checkpoint in checkpoints if checkpoint.changes or checkpoint is checkpoints[0])
+    for turn, of_turn in groupby(with_changes, key=lambda checkpoint: checkpoint.turn):
+        say((turn.host, "bold"), f'  "{printable(turn.prompt)}"' if turn.prompt else "")
+        for checkpoint in of_turn:
+            _show_one(checkpoint)
     for name, why in checkpoints[-1].unsaved.items() if checkpoints else ():
         say(("not saved: ", "yellow"), f"{printable(name)}, because {why}")
 
@@ -126,6 +122,15 @@ def _with_id(number: int, checkpoints: list[Checkpoint]) -> Checkpoint:
 def describe_turn(turn: Turn) -> str:
     when = datetime.fromtimestamp(turn.at / 10**9).strftime(" at %Y-%m-%d %H:%M") if turn.at else ""
     return printable(f"{turn.host}{when}" + (f' ("{turn.prompt}")' if turn.prompt else ""))
+
+
+def _show_one(checkpoint: Checkpoint) -> None:
+    when = datetime.fromtimestamp(checkpoint.time).strftime("%Y-%m-%d %H:%M:%S")
+    rows = [(printable(step.label or "a call"), f": {_summary(step.changes)}") for step in checkpoint.steps]
+    if checkpoint.other_changes:
+        rows.append(("not by an agent", f": {_summary(checkpoint.other_changes)}"))
+    for cause, changes in rows or [("", f"{pluralize(checkpoint.files, 'file')} saved")]:
+        say((f"{checkpoint.id:>6}", "bold"), (f"  {when}  ", "dim"), (cause, "cyan"), changes)
 
 
 def _kind(change: Change) -> str:
