@@ -13,20 +13,20 @@ from hookwright.detect.secrets.source import Span
 View = tuple[bytes, Callable[[Span], Span]]
 """A text to search, and a function that maps its spans back to the original."""
 
-_ESCAPED_ESC = (rb"\x1b", rb"\x1B", rb"\033", rb"\u001b", rb"\u001B")
+_ESC = (b"\x1b", rb"\x1b", rb"\x1B", rb"\033", rb"\u001b", rb"\u001B")
 _AMBIGUOUS_CSI = (rb"\e[", rb"\E[", b"^[[", "\x9b".encode())
 """Ordinary text holds these forms of ESC too, so they count only where a control sequence starts."""
-_ESC = b"|".join(map(re.escape, (b"\x1b", *_ESCAPED_ESC)))
-_CSI = b"|".join(map(re.escape, (*(esc + b"[" for esc in (b"\x1b", *_ESCAPED_ESC)), *_AMBIGUOUS_CSI)))
-_ESCAPE = (
-    rb"(?:" + _CSI + rb")[0-?]{,64}[ !\"$']?[@-~]"  # A control sequence, or after ESC
-    rb"|(?:" + _ESC + rb")(?:[()*+#%][0-9@A-Z]"  # a character set,
+_CSI = (*(esc + b"[" for esc in _ESC), *_AMBIGUOUS_CSI)
+_AFTER_CSI = rb"[0-?]{,64}[ !\"$']?[@-~]"
+_AFTER_ESC = (
+    rb"(?:[()*+#%][0-9@A-Z]"  # A character set,
     rb"|\](?:8;[\w=:-]{,64};|\d{1,4};)"  # the start of a link or a title, whose text is searched like any other,
     rb"|\\{1,2}(?!u001|x1[bB]|033)|[6-9=>DEHMNOPXZ^_c])"  # its end, or a single function.
 )
+_ESCAPE = b"|".join([*(re.escape(csi) + _AFTER_CSI for csi in _CSI), *(re.escape(esc) + _AFTER_ESC for esc in _ESC)])
+"""Each branch starts with a literal, which lets `re` skip from one such character to the next."""
 _STARTS = {
-    first: b"|".join(map(re.escape, starts))
-    for first, starts in groupby((b"\x1b", *_ESCAPED_ESC, *_AMBIGUOUS_CSI), key=itemgetter(0))
+    first: b"|".join(map(re.escape, starts)) for first, starts in groupby((*_ESC, *_AMBIGUOUS_CSI), key=itemgetter(0))
 }
 """What an escape can start with, by its first byte. Forms that share one must stand together."""
 _KEEPS_CURSOR = (b"m", b"K", b"(B")
