@@ -11,9 +11,9 @@ from hookwright.resident.scoreboard import MAX_WORKERS, Scoreboard
 
 STALL_SECONDS = 0.02
 """Quick calls that merely overlap are answered sooner than a spare worker would start."""
-_LONG_STALL_SECONDS = 0.5
+_LONG_STALL_SECONDS = 0.25
 _MIN_WORKERS = 2
-_COMPUTING_WORKERS = 8
+_COMPUTING_WORKERS = 4
 """More would only share the same cores and take memory. One that waits for a user's script does not count."""
 _SPARE_SECONDS = 2
 
