@@ -34,7 +34,7 @@ def problems(workspace: Workspace, settings: Settings) -> Iterator[Problem]:
     for request in settings.waiting:
         # A script that does not run leaves a gap. The other settings that wait would only loosen the guard.
         level = Level.FAULT if request.subject == "results.transform" else Level.WARNING
-        message = f"{name_of(request.file, workspace)}: `{request.subject}` holds in full only once you trust it."
+        message = f"{name_of(request.file, workspace)}: `{request.subject}` does not fully apply until you trust it."
         yield Problem("", level, "waits-for-trust", message, "Run `hookwright trust`.")
     yield from _observing(settings) if settings.config.observe else _switched_off(settings)
     yield from _misnamed(workspace)
