@@ -6,9 +6,9 @@ import statistics
 
 import hookwright
 from hookwright.system.folders import folders_of
-from hookwright.workspace.authorship import WriteDone, WritePlanned
 from hookwright.workspace.command_times import CommandEnded, CommandStarted
 from hookwright.workspace.session import Session
+from hookwright.workspace.writes import WriteDone, WritePlanned
 
 CALLS = 10_000
 FILES = 200

@@ -14,7 +14,7 @@ from hookwright.checkpoints.databases import files_of_database
 from hookwright.checkpoints.index import Index
 from hookwright.checkpoints.records import UNDO, Change, Checkpoint, Turn, Version
 from hookwright.checkpoints.scan import is_below
-from hookwright.workspace.authorship import status_of
+from hookwright.workspace.disk import status_of
 
 EDITED_SINCE = "changed since, by you or in another turn"
 EDITED_BY_USER = "changed since, and not by an agent"

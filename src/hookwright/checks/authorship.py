@@ -12,9 +12,9 @@ from hookwright.model.action import McpCall, Run
 from hookwright.model.event import EventType, ToolCall
 from hookwright.model.verdict import NO_VERDICT, Fact, Verdict
 from hookwright.system.posix import file_clock
-from hookwright.workspace.authorship import UNKNOWN, content_fingerprint, finish_write, plan_write
 from hookwright.workspace.command_times import CommandEnded, CommandStarted
 from hookwright.workspace.git import GitError
+from hookwright.workspace.writes import UNKNOWN, content_fingerprint, finish_write, plan_write
 
 _REPORTING_DELAY_MS = 2000
 _MAX_RECORDED_WRITES = 200

@@ -22,8 +22,8 @@ from hookwright.system.folders import REPLAY_STATE
 from hookwright.system.paths import is_inside, native_path, real, real_entry
 from hookwright.system.posix import changed_at, file_clock
 from hookwright.system.text import shorten
-from hookwright.workspace.authorship import Author, status_of
-from hookwright.workspace.disk import kind_of
+from hookwright.workspace.authorship import Author
+from hookwright.workspace.disk import kind_of, status_of
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.tree import is_real_folder
 

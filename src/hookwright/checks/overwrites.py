@@ -12,7 +12,7 @@ from hookwright.detect.paths import has_suffix, is_build_output, is_credential, 
 from hookwright.model.verdict import NO_VERDICT, Verdict, combine
 from hookwright.system.paths import is_inside, native_path
 from hookwright.system.text import pluralize
-from hookwright.workspace.authorship import status_of
+from hookwright.workspace.disk import status_of
 from hookwright.workspace.edits import FileChange, modest_text
 from hookwright.workspace.lines_read import is_read_in_full
 

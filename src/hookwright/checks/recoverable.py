@@ -9,8 +9,7 @@ from hookwright.checks.context import CheckContext
 from hookwright.detect.paths import is_regenerable
 from hookwright.detect.policy.violations import Violation
 from hookwright.system.paths import native_path
-from hookwright.workspace.authorship import status_of
-from hookwright.workspace.disk import list_folder
+from hookwright.workspace.disk import list_folder, status_of
 from hookwright.workspace.git import GitError
 
 _LOSSES = frozenset(

@@ -13,8 +13,8 @@ from hookwright.model.action import Write
 from hookwright.model.event import EventType
 from hookwright.model.finding import Finding, UninspectableError, rules_of
 from hookwright.model.verdict import NO_VERDICT, Verdict, combine
-from hookwright.workspace.authorship import WritePlanned
 from hookwright.workspace.edits import FileChange, current_text, finished_change
+from hookwright.workspace.writes import WritePlanned
 
 MAX_FILES_SEARCHED = 20
 

@@ -8,25 +8,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from hookwright.detect.paths import has_name
-from hookwright.model.limits import MAX_FILE_BYTES, MEGABYTE
 from hookwright.model.verdict import Fact
 from hookwright.system.files import read_bytes, read_text, text_of
-from hookwright.system.paths import RealEntries, is_inside, real_entry, self_and_parents
+from hookwright.system.paths import RealEntries, is_inside, self_and_parents
 from hookwright.system.posix import changed_at, file_clock
 from hookwright.workspace.command_times import CommandEnded, CommandStarted, CommandTimes
+from hookwright.workspace.disk import status_of
 from hookwright.workspace.git import Repository
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
+from hookwright.workspace.writes import (
+    UNKNOWN,
+    RecordedWrites,
+    WritePlanned,
+    content_fingerprint,
+    real_path_fingerprint,
+)
 
-UNKNOWN = "?"
 _MAX_USERS_FILES = 20_000
 _MAX_VERSION_BYTES = 256 * 1024
 _MAX_JOURNAL_SEARCHES = 4
@@ -49,60 +52,6 @@ class UsersFiles(Fact, frozen=True):
     inodes: tuple[int, ...]
     complete: bool = True
     at: int = 0
-
-
-class WritePlanned(Fact, frozen=True, gc=False):
-    """Contents are fingerprints: empty for no file, and `UNKNOWN` for what we cannot know or did not read."""
-
-    stored_as = "WritePlanned"
-
-    call: str
-    path: str
-    before: str
-    after: str
-    before_changed_at: int = 0
-
-
-class WriteDone(Fact, frozen=True, gc=False):
-    """What a write really left. Hosts reformat notebooks, for one."""
-
-    stored_as = "WriteDone"
-
-    call: str
-    path: str
-    after: str
-
-
-def path_fingerprint(workspace: Workspace, path: Path) -> str:
-    return _real_path_fingerprint(workspace, real_entry(path))
-
-
-def _real_path_fingerprint(workspace: Workspace, path: str | Path) -> str:
-    return workspace.fingerprint(os.fsencode(path), 12)
-
-
-def content_fingerprint(workspace: Workspace, text: str | None) -> str:
-    """Hosts and git change line endings, and add a last one."""
-    return "" if text is None else workspace.fingerprint(text.replace("\r\n", "\n").rstrip("\n"))
-
-
-def plan_write(workspace: Workspace, call: str, path: Path, after: str) -> WritePlanned:
-    """Record what a file contains before a call changes it. `after` is a content fingerprint."""
-    status = status_of(path)
-    text = read_text(path, MEGABYTE if after == UNKNOWN else MAX_FILE_BYTES)
-    before = UNKNOWN if status and text is None else content_fingerprint(workspace, text)
-    return WritePlanned(call, path_fingerprint(workspace, path), before, after, changed_at(status) if status else 0)
-
-
-def finish_write(workspace: Workspace, call: str, path: Path) -> WriteDone:
-    return WriteDone(call, path_fingerprint(workspace, path), content_fingerprint(workspace, read_text(path)))
-
-
-def status_of(path: str | Path) -> os.stat_result | None:
-    try:
-        return os.lstat(path)
-    except (OSError, ValueError):
-        return None
 
 
 class Authorship:
@@ -194,7 +143,7 @@ class Authorship:
         return UsersFiles(tuple(fresh), inodes, len(files) <= _MAX_USERS_FILES, file_clock()[0])
 
     def _name(self, path: str | Path) -> str:
-        return _real_path_fingerprint(self._workspace, self._real_entry(path))
+        return real_path_fingerprint(self._workspace, self._real_entry(path))
 
     @property
     def has_baseline(self) -> bool:
@@ -264,12 +213,12 @@ class Authorship:
     def _writes_to(self, name: str) -> list[WritePlanned]:
         searched = self._searched_writes
         if name not in searched and len(searched) < _MAX_JOURNAL_SEARCHES:
-            searched[name] = _Writes(self._session, about=name).to(name)
+            searched[name] = RecordedWrites(self._session, about=name).to(name)
         return searched[name] if name in searched else self._all_writes.to(name)
 
     @cached_property
-    def _all_writes(self) -> _Writes:
-        return _Writes(self._session)
+    def _all_writes(self) -> RecordedWrites:
+        return RecordedWrites(self._session)
 
     @cached_property
     def _observations(self) -> list[UsersFiles]:
@@ -278,33 +227,6 @@ class Authorship:
     @cached_property
     def _users(self) -> _Baseline:
         return _Baseline(self._observations)
-
-
-class _Writes:
-    """The agent's writes by their file, each with what it really left."""
-
-    def __init__(self, session: Session, about: str = "") -> None:
-        self._session, self._about = session, about
-        self.planned: defaultdict[str, list[WritePlanned]] = defaultdict(list)
-        for plan in session.recall(WritePlanned, about=about):
-            self.planned[plan.path].append(plan)
-
-    def to(self, name: str) -> list[WritePlanned]:
-        if name not in self.planned:
-            return []
-        left = {fact.call: fact.after for fact in self._done.get(name, ())}
-        return [replace(plan, after=left.get(plan.call, plan.after)) for plan in self.planned[name]]
-
-    @cached_property
-    def contents(self) -> set[str]:
-        return {write.after for name in self.planned for write in self.to(name)}
-
-    @cached_property
-    def _done(self) -> dict[str, list[WriteDone]]:
-        done = defaultdict(list)
-        for fact in self._session.recall(WriteDone, about=self._about):
-            done[fact.path].append(fact)
-        return done
 
 
 class _Baseline:

@@ -36,6 +36,13 @@ class Disk:
         return read_text(to_native(path), limit)
 
 
+def status_of(path: str | Path) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except (OSError, ValueError):
+        return None
+
+
 def kind_of(path: str) -> Kind:
     try:
         return "folder" if stat.S_ISDIR(os.stat(to_native(path)).st_mode) else "file"

@@ -10,7 +10,7 @@ from hookwright.model.verdict import Fact
 from hookwright.system.files import read_part
 from hookwright.system.paths import real, self_and_parents
 from hookwright.system.posix import changed_at
-from hookwright.workspace.authorship import status_of
+from hookwright.workspace.disk import status_of
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
 

@@ -11,9 +11,10 @@ from hookwright.model.limits import MEGABYTE
 from hookwright.model.verdict import Fact
 from hookwright.system.files import read_text
 from hookwright.system.paths import real
-from hookwright.workspace.authorship import Authorship, content_fingerprint, path_fingerprint
+from hookwright.workspace.authorship import Authorship
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.session import Session
+from hookwright.workspace.writes import content_fingerprint, path_fingerprint
 
 _LINE_NUMBER = r"(?m)^ *L?\d+(?:\t|→|[|:] ?)"
 _COMPARED_CHARACTERS = 200
