@@ -30,6 +30,7 @@ from hookwright.model.limits import MEGABYTE
 from hookwright.system.parallel import map_on_all_cores
 from hookwright.system.paths import absolute, is_inside, real
 from hookwright.system.text import pluralize, printable
+from hookwright.workspace.disk import status_of
 
 T = TypeVar("T")
 
@@ -262,6 +263,8 @@ def _carry_out(planned: list[HostFile], found: _Findings) -> bool:
 
 
 def _for_each(title: str, work: Callable[[HostFile], T], files: list[HostFile]) -> list[T]:
-    size = sum(file.path.stat().st_size for file in files if file.path.exists())
-    results = map_on_all_cores(work, files, worthwhile=size > _BYTES_WORTH_A_POOL)
-    return list(with_progress(title, results, len(files)))
+    sizes = {file: status.st_size if (status := status_of(real(file.path))) else 0 for file in files}
+    largest_first = sorted(sizes, key=sizes.__getitem__, reverse=True)  # Or one core may end up alone with a long one.
+    results = map_on_all_cores(work, largest_first, worthwhile=sum(sizes.values()) > _BYTES_WORTH_A_POOL)
+    done = dict(zip(largest_first, with_progress(title, results, len(sizes)), strict=True))
+    return [done[file] for file in files]
