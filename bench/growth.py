@@ -80,10 +80,13 @@ def cost(payloads, env):
     replies = []
 
     def answer(payload):
-        replies.append(hookwright.respond(json.loads(payload) | {"session_id": os.urandom(8).hex()}, env=env).stdout)
+        call = json.loads(payload) | {"session_id": os.urandom(8).hex()}
+        if "content" in call["tool_input"]:  # Findings are cached by the file's content.
+            call["tool_input"]["content"] += "\n" * len(replies)
+        replies.append(hookwright.respond(call, env=env).stdout)
 
     seconds = [best_of(3, lambda payload=payload: answer(payload), time.process_time) for payload in payloads]
-    unjudged = any(words in replies[-1] for words in ("could not be judged", "not inspected"))
+    unjudged = any(words in replies[-1] for words in ("could not be judged", "not inspected", "not fully inspect"))
     return seconds, peak_megabytes(), unjudged
 
 
