@@ -3,6 +3,7 @@ from contextlib import suppress
 
 import pytest
 
+from hookwright.system.paths import real_entry
 from hookwright.workspace.git import GitError, Repository
 
 
@@ -88,5 +89,16 @@ def test_uncommitted_paths_name_ignored_files_and_folders_only_on_request(sandbo
     changed, ignored = (
         [str(sandbox.project / name) for name in names.split()] for names in ("a.txt new/b.txt", "logs/c.log vendor")
     )
-    assert repository(sandbox).uncommitted_paths(ignored=False) == changed
-    assert repository(sandbox).uncommitted_paths(ignored=True) == changed + ignored
+    assert list(repository(sandbox).uncommitted_paths(ignored=False)) == changed
+    assert list(repository(sandbox).uncommitted_paths(ignored=True)) == changed + ignored
+
+
+def test_uncommitted_paths_are_resolved_through_a_linked_root_and_a_folder_that_became_a_link(sandbox):
+    sandbox.commit({"moved/a.txt": "a\n", "b.txt": "b\n"})
+    sandbox.write({"b.txt": "edited\n"})
+    (sandbox.project / "moved").rename(sandbox.project / "elsewhere")
+    (sandbox.project / "moved").symlink_to("elsewhere")
+    (link := sandbox.home / "link").symlink_to(sandbox.project)
+    paths = [link / name for name in ("b.txt", "moved/a.txt", "elsewhere/a.txt", "moved")]
+    expected = {str(path): str(real_entry(path)) for path in paths}
+    assert Repository(link, sandbox.env).uncommitted_paths(ignored=True) == expected

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from enum import Enum
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from hookwright.detect.paths import has_name
@@ -72,11 +74,8 @@ class Authorship:
         is_shared = name in self._users.paths or self._held_users_work(path, name, self._writes_to(name))
         return Author.BOTH if is_shared else Author.AGENT
 
-    def is_untouched(self, path: str | Path) -> bool:
-        """Return whether the agent had no part in a file's content or deletion. Cheaper than `of`, which asks git."""
-        return self._is_untouched(path, self._name(path), status_of(path))
-
     def _is_untouched(self, path: str | Path, name: str, status: os.stat_result | None) -> bool:
+        """Return whether the agent had no part in a file's content or deletion. Cheaper than `of`, which asks git."""
         return not self._first_write(path, name, status) and self._no_command_touched(path, name, status)
 
     def _no_command_touched(self, path: str | Path, name: str, status: os.stat_result | None) -> bool:
@@ -106,7 +105,8 @@ class Authorship:
         repository = self._workspace.repository
         if repository is None or not self._has_acted:
             return []
-        return [Path(path) for path in repository.uncommitted_paths(ignored=False) if not self.is_untouched(path)]
+        named = self._named(repository.uncommitted_paths(ignored=False).items())
+        return [Path(path) for name, path in named.items() if not self._is_untouched(path, name, status_of(path))]
 
     def made_branch(self, repository: Repository, branch: str) -> bool:
         """Return whether the agent's commands alone made a branch and what it adds to HEAD. Raises `GitError`."""
@@ -132,8 +132,8 @@ class Authorship:
     def observe_users_files(self) -> UsersFiles | None:
         """Return the uncommitted files that are newly known to be the user's. Raises `GitError`."""
         repository = self._workspace.repository
-        files = repository.uncommitted_paths(ignored=True) if repository else []
-        named = {self._name(path): path for path in files[:_MAX_USERS_FILES]}
+        files = repository.uncommitted_paths(ignored=True) if repository else {}
+        named = self._named(islice(files.items(), _MAX_USERS_FILES))
         fresh = {name: status_of(path) for name, path in named.items() if name not in self._users.paths}
         if fresh and self._has_acted:
             fresh = {name: status for name, status in fresh.items() if self._is_untouched(named[name], name, status)}
@@ -141,6 +141,9 @@ class Authorship:
             return None
         inodes = tuple(status.st_ino for status in fresh.values() if status)
         return UsersFiles(tuple(fresh), inodes, len(files) <= _MAX_USERS_FILES, file_clock()[0])
+
+    def _named(self, real_entries: Iterable[tuple[str, str]]) -> dict[str, str]:
+        return {real_path_fingerprint(self._workspace, entry): path for path, entry in real_entries}
 
     def _name(self, path: str | Path) -> str:
         return real_path_fingerprint(self._workspace, self._real_entry(path))

@@ -18,7 +18,7 @@ from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MAX_FILE_BYTES
 from hookwright.system import worktrees
 from hookwright.system.files import read_bytes
-from hookwright.system.paths import absolute, exists, find_upwards
+from hookwright.system.paths import IS_WINDOWS, RealEntries, absolute, exists, find_upwards, real
 from hookwright.system.posix import is_own
 
 _NO_COMMANDS = {
@@ -42,6 +42,7 @@ _RUNS_NO_FILTERS = frozenset(
 )
 _MAY_DEFINE_FILTERS = rb"(?i)\[\s*(filter|include)|worktreeconfig"
 _IGNORED = "!!"
+_FOUND_ON_DISK = "M?!"
 _TIMEOUT_SECONDS = 120.0
 _MAX_OUTPUT_BYTES = 64 * MAX_FILE_BYTES
 _SUBMODULE_MODE = b"160000"
@@ -157,12 +158,20 @@ class Repository:
         # Git would enter submodules by itself, but under their own config.
         return changes + [change for submodule in self.submodules for change in submodule.changes]
 
-    def uncommitted_paths(self, *, ignored: bool) -> list[str]:
-        """Return the paths of `changes`, then what the ignore patterns name. As strings, which cost far less."""
-        root = os.path.join(self.root, "")
-        paths = [root + name for state, name, _ in self._status if state != _IGNORED]
-        paths += [path for submodule in self.submodules for path in submodule.uncommitted_paths(ignored=False)]
-        return paths + [root + name for state, name, _ in self._status if ignored and state == _IGNORED]
+    def uncommitted_paths(self, *, ignored: bool) -> dict[str, str]:
+        """Map the paths of `changes`, then what the ignore patterns name, to their `real_entry`. Strings cost less."""
+        paths = self._resolved(entry for entry in self._status if entry[0] != _IGNORED)
+        for submodule in self.submodules:
+            paths |= submodule.uncommitted_paths(ignored=False)
+        return paths | self._resolved(entry for entry in self._status if entry[0] == _IGNORED) if ignored else paths
+
+    def _resolved(self, entries: Iterable[tuple[str, str, str]]) -> dict[str, str]:
+        root, real_root, resolve = os.path.join(self.root, ""), os.path.join(real(self.root), ""), RealEntries()
+        # Git follows no link, so there is none on the way to a file that it has just found.
+        return {
+            root + name: real_root + name if state[1] in _FOUND_ON_DISK and not IS_WINDOWS else resolve(root + name)
+            for state, name, _ in entries
+        }
 
     def head(self) -> str:
         """Return HEAD's commit id, or "" before the first commit."""
