@@ -156,7 +156,7 @@ def _is_external(path: Path, analysis: CallAnalysis) -> bool:
         return False
     if not workspace.contains(path):
         return not any(path == workspace.folders.home / name for name in destination_data().names.own_settings)
-    if not is_inside(real(path), real(workspace.root)):
+    if not is_inside(real(path), workspace.real_root):
         return True
     name = workspace.name_of(path)
     return paths.is_dependency(name) or paths.is_document(name) or analysis.downloads.at(path) is not None

@@ -38,7 +38,9 @@ class Variable(Struct, frozen=True):
 def secret_variables(workspace: Workspace, cwd: Path) -> list[Variable]:
     """Return candidates only. Judging one takes git and the detector, so it waits until its value is seen."""
     inherited = _variables(workspace.env.items(), None)
-    saved = [variable for file in _env_files(workspace, cwd) for variable in _in_file(file)]
+    if cwd not in workspace.env_files:
+        workspace.env_files[cwd] = list(_env_files(workspace, cwd))
+    saved = [variable for file in workspace.env_files[cwd] for variable in _in_file(file)]
     return [*inherited, *saved][:MAX_VARIABLES]
 
 

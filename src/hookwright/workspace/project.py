@@ -43,7 +43,13 @@ class Workspace:
         self.root, self.env, self.folders = root, env, folders
         self.deadline = deadline
         """On the clock of `time.monotonic`."""
+        self.env_files: dict[Path, list[str]] = {}
+        """Those found so far, by the working folder."""
         self._repositories: dict[Path, Repository] = {}
+
+    @cached_property
+    def real_root(self) -> Path:
+        return real(self.root)
 
     @cached_property
     def fingerprint(self) -> Fingerprints:
@@ -59,7 +65,7 @@ class Workspace:
 
     def working_tree(self, cwd: Path) -> Path:
         """Return the project, or the linked work tree of it that holds `cwd`. Links are resolved."""
-        project, here = real(self.root), self.repository_of(cwd)
+        project, here = self.real_root, self.repository_of(cwd)
         main = here and here.root != self.root and here.main_clone
         return real(here.root) if here and main and real(main.root) == project else project
 
