@@ -65,6 +65,22 @@ def test_the_agent_may_discard_its_own_saved_work_but_not_the_users(project, com
     assert "could bring it back" in project.before("Bash", command=command).reason
 
 
+@pytest.mark.parametrize("by_command", [False, True])
+@pytest.mark.parametrize(("user_edits", "decision"), [(False, None), (True, "ask")])
+def test_a_commit_in_between_does_not_make_the_agents_edits_the_users(project, by_command, user_edits, decision):
+    def edit(text):
+        return project.agent_runs(f"sed -i 1s/^/{text}/ app.py") if by_command else project.agent_writes("app.py", text)
+
+    prompt(project)
+    edit("two")
+    project.agent_runs("git commit -qam Two")
+    if user_edits:
+        project.write({"app.py": "mine\n"})
+    edit("three")
+
+    assert project.before("Bash", command="git restore app.py").decision == decision
+
+
 @pytest.mark.parametrize(
     ("users_part", "decision"),
     [("none", None), ("an edit", "ask"), ("an earlier commit", "ask"), ("the last commit", "ask")],

@@ -65,8 +65,8 @@ class Authorship:
     def of(self, path: Path) -> Author:
         """Return the author of a file's uncommitted content, or of its deletion."""
         name, status = self._name(path), status_of(path)
-        if first := self._first_write(path, name, status):
-            return Author.BOTH if self._wrote_over_the_user(path, name, first) else Author.AGENT
+        if chain := self._writes_behind(path, name, status):
+            return Author.BOTH if self._wrote_over_the_user(path, name, *chain) else Author.AGENT
         if self._no_command_touched(path, name, status):
             return Author.USER
         if status and self._only_moved(status):
@@ -76,7 +76,7 @@ class Authorship:
 
     def _is_untouched(self, path: str | Path, name: str, status: os.stat_result | None) -> bool:
         """Return whether the agent had no part in a file's content or deletion. Cheaper than `of`, which asks git."""
-        return not self._first_write(path, name, status) and self._no_command_touched(path, name, status)
+        return not self._writes_behind(path, name, status) and self._no_command_touched(path, name, status)
 
     def _no_command_touched(self, path: str | Path, name: str, status: os.stat_result | None) -> bool:
         if not self._changed_by_command(path, status):
@@ -87,12 +87,12 @@ class Authorship:
             return was_there or in_mid_run or not self._baseline_sees(Path(path))
         return status is None and name in self._users.paths
 
-    def _first_write(self, path: str | Path, name: str, status: os.stat_result | None) -> WritePlanned | None:
-        """Return the first of the agent's writes that led to a file's present content, if they did."""
+    def _writes_behind(self, path: str | Path, name: str, status: os.stat_result | None) -> list[WritePlanned]:
+        """Return the agent's writes that led to a file's present content, if they did, oldest first."""
         if not (writes := self._writes_to(name)):
-            return None
+            return []
         content = content_fingerprint(self._workspace, read_text(path))
-        return self._first_of_chain(writes, content) if content or status is None else None
+        return self._chain(writes, content) if content or status is None else []
 
     def changed_last(self, path: Path) -> bool:
         """Return whether the latest change to a file was the agent's."""
@@ -153,18 +153,20 @@ class Authorship:
         return bool(self._observations)
 
     @staticmethod
-    def _first_of_chain(writes: list[WritePlanned], content: str | None) -> WritePlanned | None:
+    def _chain(writes: list[WritePlanned], content: str | None) -> list[WritePlanned]:
         """Follow the agent's writes back from the present content, as far as each started from the one before."""
-        first = None
+        chain = []
         for write in reversed(writes):
             if write.after == content:
-                first, content = write, write.before
-        return first
+                chain.append(write)
+                content = write.before
+        return chain[::-1]
 
     def _held_users_work(self, path: Path, name: str, writes: list[WritePlanned]) -> bool:
         """Return whether a file that a command changed may have held work of the user's that we had not seen."""
         left = {write.after for write in writes} - {UNKNOWN}
-        if any(self._wrote_over_the_user(path, name, write) for write in writes if write.before not in left):
+        runs = (writes[number:] for number, write in enumerate(writes) if write.before not in left)
+        if any(self._wrote_over_the_user(path, name, *run) for run in runs):
             return True
         if writes:
             return False
@@ -182,14 +184,16 @@ class Authorship:
             return False
         return repository.ignored_entries.isdisjoint(self_and_parents(path.parent))
 
-    def _wrote_over_the_user(self, path: Path, name: str, write: WritePlanned) -> bool:
+    def _wrote_over_the_user(self, path: Path, name: str, write: WritePlanned, *later: WritePlanned) -> bool:
+        """If a later write started from what is committed, nothing uncommitted was left of what came before it."""
         if not write.before:
             return False
         if self._during_command(write.before_changed_at) and name not in self._users.paths:
             return False
         repository = self._workspace.repository_of(path.parent)
         committed = repository.content(path) if repository else None
-        return committed is None or content_fingerprint(self._workspace, text_of(committed)) != write.before
+        starts = {each.before for each in (write, *later)}
+        return committed is None or content_fingerprint(self._workspace, text_of(committed)) not in starts
 
     def _changed_by_command(self, path: str | Path, status: os.stat_result | None) -> bool:
         if status is not None:
