@@ -13,16 +13,10 @@ from hypothesis import strategies as st
 from hookwright.resident import control, relay
 from hookwright.resident.frames import read_request
 from tests.support.sandbox import Answer
-from tests.support.server import RELAYS, eventually, parent_of
+from tests.support.server import FASTEST_RELAY_ONLY, eventually, parent_of
 from tests.support.tokens import token
 
 TOKEN = token("github-token")
-FASTEST_RELAY_ONLY = pytest.mark.parametrize("server", list(RELAYS)[-1:], indirect=True)
-
-
-@pytest.fixture
-def leak(sandbox):
-    return sandbox.payload("PreToolUse", **sandbox.call("Write", file_path="a.txt", content=TOKEN))
 
 
 def refuses(server, leak, **more):
@@ -49,9 +43,9 @@ def stalled(sandbox, server):
 
 
 def test_the_first_call_is_answered_and_starts_a_server_that_keeps_nothing_of_the_caller(sandbox, server, leak):
-    assert sandbox.cli("server", "status", env=server.env).returncode == 1
+    assert sandbox.invoke("server", "status", env=server.env).returncode == 1
     assert refuses(server, leak, env={"API_KEY": "the caller's"})
-    assert f"pid {server.pid}" in sandbox.cli("server", "status", env=server.env).stdout
+    assert f"pid {server.pid}" in sandbox.invoke("server", "status", env=server.env).stdout
     process = Path(f"/proc/{server.pid}")
     assert b"the caller's" not in (process / "environ").read_bytes()
     assert (process / "cwd").readlink() == Path("/")
@@ -62,6 +56,7 @@ def test_the_first_call_is_answered_and_starts_a_server_that_keeps_nothing_of_th
     eventually(lambda: not any(map(parent_of, everyone)))
 
 
+@FASTEST_RELAY_ONLY
 def test_a_changed_config_holds_on_the_very_next_call_and_can_switch_the_server_off(sandbox, server, leak):
     server.start()
     sandbox.write({"hookwright.toml": 'ignore = ["CWE-798"]'})
@@ -82,6 +77,7 @@ def test_server_exits_when_idle(sandbox, server):
     assert not os.path.exists(server.socket)
 
 
+@FASTEST_RELAY_ONLY
 def test_a_slow_call_blocks_no_other_and_a_worker_crash_follows_the_failure_table(server, stalled, leak):
     client, worker = stalled
     assert worker in server.workers
@@ -155,9 +151,8 @@ def test_an_unusable_runtime_folder_means_no_server_but_the_same_answer(server, 
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can be two users")
-def test_relay_sends_nothing_to_another_users_socket(server, leak):
-    path = server.start().socket
-    control.stop(path)
+def test_relay_sends_nothing_to_another_users_socket(server, path, leak):
+    Path(path).parent.mkdir(0o700, exist_ok=True)
     with socket.socket(socket.AF_UNIX) as impostor:
         impostor.bind(path)
         os.seteuid(65534)

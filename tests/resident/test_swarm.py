@@ -10,27 +10,10 @@ from pathlib import Path
 import pytest
 
 from hookwright.model.verdict import NO_VERDICT
-from hookwright.resident import control, relay, server_lock
+from hookwright.resident import control, server_lock
 from hookwright.resident.dispatch import dispatch
 from tests.support.sandbox import Answer
-from tests.support.server import RELAYS, eventually, parent_of
-from tests.support.tokens import token
-
-FASTEST_RELAY_ONLY = pytest.mark.parametrize("server", list(RELAYS)[-1:], indirect=True)
-
-
-@pytest.fixture
-def leak(sandbox):
-    return sandbox.payload("PreToolUse", **sandbox.call("Write", file_path="a.txt", content=token("github-token")))
-
-
-@pytest.fixture
-def path(server, monkeypatch):
-    """Where the socket will be."""
-    with monkeypatch.context() as patch:
-        patch.setenv("XDG_RUNTIME_DIR", str(server.runtime))
-        patch.setenv("HOOKWRIGHT_SERVER", "")
-        return relay.socket_path()
+from tests.support.server import FASTEST_RELAY_ONLY, RELAYS, eventually, parent_of
 
 
 @pytest.fixture

@@ -10,12 +10,16 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from hookwright import Reply
 from hookwright.resident import control
 from hookwright.resident.launcher import compiled_relay, python_relay
 
 RELAYS = {"python": python_relay()} | ({"compiled": [compiled_relay()]} if compiled_relay() else {})
 FASTEST = list(RELAYS.values())[-1]
+FASTEST_RELAY_ONLY = pytest.mark.parametrize("server", list(RELAYS)[-1:], indirect=True)
+"""For a test of the server itself. Each server takes two seconds to warm up."""
 
 
 def eventually(holds):

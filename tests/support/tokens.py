@@ -1,8 +1,11 @@
 """Made-up credentials, generated when the tests run."""
 
+from functools import cache
+
 from hookwright.detect import secrets
 
 
+@cache
 def token(rule_name, seed=0):
     """Return the secret in a rule's first example, such as `token("github-token")`."""
     (rule,) = (rule for rule in secrets.rules() if rule.name == rule_name)
