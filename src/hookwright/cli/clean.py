@@ -15,7 +15,6 @@ from hookwright.model.finding import UninspectableError
 from hookwright.results.documents.worker import Worker
 from hookwright.results.pipeline import clean as run_stages
 from hookwright.system.files import read_regular, text_of
-from hookwright.system.paths import absolute
 from hookwright.system.text import pluralize
 
 
@@ -31,7 +30,7 @@ def clean(file: Path | None = None, /, *, invocation: InjectedInvocation) -> Non
     file
         By default, standard input.
     """
-    path = None if file is None or str(file) == "-" else absolute(str(file), invocation.cwd)
+    path = None if file is None or str(file) == "-" else invocation.path(file)
     try:
         text, is_source = _text_of(read_regular(path) if path else sys.stdin.buffer.read(), path.name if path else "")
     except UninspectableError as error:

@@ -16,7 +16,6 @@ from hookwright.model.finding import Finding, Lines
 from hookwright.model.limits import MAX_PAYLOAD_BYTES
 from hookwright.scan.stand_ins import list_stand_ins, without_stand_ins
 from hookwright.system.files import read_regular, text_of, write_user_file
-from hookwright.system.paths import absolute
 from hookwright.system.text import pluralize
 
 _DEFAULT_MODULE = Path("tests/fixtures.ts")
@@ -53,7 +52,7 @@ def export_module(
     if out is None:
         print_exactly(module)
         return 0
-    file = absolute(str(out), invocation.cwd)
+    file = invocation.path(out)
     write_user_file(file, module.encode())
     list_stand_ins(_stand_ins_in(module, file, fixtures, invocation), file.parent)
     say(f"Wrote {pluralize(len(fixtures), 'fixture')} to {out}.")
@@ -91,7 +90,7 @@ def approve(directory: Path | None = None, /, *, invocation: InjectedInvocation)
 
 
 def _existing(directory: Path, invocation: Invocation) -> Path:
-    path = absolute(str(directory), invocation.cwd)
+    path = invocation.path(directory)
     if not path.is_dir():
         raise CommandError(f"{directory}: no such folder; `hookwright init --record` records fixtures")
     return path

@@ -28,7 +28,7 @@ from hookwright.hosts import AgentName, get_host
 from hookwright.hosts.transcripts import hosts_with_transcripts
 from hookwright.model.limits import MEGABYTE
 from hookwright.system.parallel import map_on_all_cores
-from hookwright.system.paths import absolute, is_inside, real
+from hookwright.system.paths import is_inside, real
 from hookwright.system.text import pluralize, printable
 from hookwright.workspace.disk import status_of
 
@@ -153,7 +153,7 @@ def fixtures(
     events = dict.fromkeys(name for each in _hosts(host) for name in get_host(each).EVENTS)
     if event and event not in events:
         raise CommandError(f"--event takes one of {', '.join(events)}, not {event!r}")
-    folder, selection = absolute(str(out), invocation.cwd), _selection(since, this_project, invocation)
+    folder, selection = invocation.path(out), _selection(since, this_project, invocation)
     if folder.exists() and not folder.is_dir():
         raise CommandError(f"--out must name a folder, and {folder} is not one")
     exporter = Exporter(folder, event, tool, invocation.settings.config, invocation.workspace.fingerprint)
@@ -168,12 +168,12 @@ class _Findings:
     """Two passes: the replay finds the credentials, and a search of all the hosts' files then counts their copies."""
 
     def __init__(self, paths: Sequence[Path], host: str | None, selection: Selection, invocation: Invocation) -> None:
-        if (config := invocation.overrides.config) and not config.is_file():
-            raise CommandError(f"--config {config} is not a file")
+        invocation.require_named_config()
         warn_of_config(invocation.settings)
         transcripts = _transcripts(paths, host, invocation)
         selected = [file for file in transcripts if selection.may_match(file.path)]
-        self.replays = _for_each("Replaying", Replayer(invocation.folders, config, selection).replay, selected)
+        replayer = Replayer(invocation.folders, invocation.overrides.config, selection)
+        self.replays = _for_each("Replaying", replayer.replay, selected)
         self.credentials = credentials_of(sighting for each in self.replays for sighting in each.sightings)
         self.redactor = Redactor(self.credentials)
         files = _with_copies(transcripts, paths, invocation) if self.credentials else []
@@ -195,7 +195,7 @@ def _hosts(host: str | None) -> list[str]:
 
 
 def _transcripts(paths: Sequence[Path], host: str | None, invocation: Invocation) -> list[HostFile]:
-    given, hosts = [absolute(str(path), invocation.cwd) for path in paths], _hosts(host)
+    given, hosts = [invocation.path(path) for path in paths], _hosts(host)
     for path in given:
         if not path.exists():
             raise CommandError(f"{path}: no such file or folder")
@@ -208,10 +208,8 @@ def _transcripts(paths: Sequence[Path], host: str | None, invocation: Invocation
 
 
 def _with_copies(transcripts: list[HostFile], paths: Sequence[Path], invocation: Invocation) -> list[HostFile]:
-    hosts, given = (
-        dict.fromkeys(file.host for file in transcripts),
-        [real(absolute(str(p), invocation.cwd)) for p in paths],
-    )
+    hosts = dict.fromkeys(file.host for file in transcripts)
+    given = [real(invocation.path(path)) for path in paths]
     copies = (copy for host in hosts for copy in copies_of(host, invocation.workspace))
     wanted = (copy for copy in copies if not given or any(is_inside(copy.path, path) for path in given))
     return list(dict.fromkeys([*transcripts, *wanted]))
@@ -230,9 +228,8 @@ def _plan(found: _Findings) -> tuple[list[HostFile], bool]:
     for each in surveys:
         tally, name = each.tally, printable(str(each.file.path))
         if each.problem or each.file.path in in_use:
-            left += (
-                [f"{name}: {each.problem or 'still in use; close its agent'}"] if each.problem or tally.found else []
-            )
+            if each.problem or tally.found:
+                left.append(f"{name}: {each.problem or 'still in use; close its agent'}")
             continue
         if tally.replaced or each.file.is_database:
             planned.append(each.file)

@@ -47,8 +47,7 @@ def init(
     """
     if user and shared:
         raise CommandError("give --user or --shared, not both")
-    if invocation.overrides.config and not invocation.overrides.config.is_file():
-        raise CommandError(f"--config {invocation.overrides.config} is not a file")
+    invocation.require_named_config()
     scope = Scope.USER if user else Scope.SHARED if shared else Scope.LOCAL
     options = InitOptions(hosts=host or (), scope=scope, overrides=invocation.overrides, replace=replace, record=record)
     with setup_errors():

@@ -15,6 +15,7 @@ from hookwright.engine.request import Overrides
 from hookwright.hosts import MANUAL_HOST, get_host
 from hookwright.model.event import Event, EventType, Result, ToolCall
 from hookwright.system.folders import folders_of
+from hookwright.system.paths import absolute
 from hookwright.workspace.project import Workspace, find_project_root
 
 
@@ -35,6 +36,15 @@ class Invocation:
     @cached_property
     def settings(self) -> Settings:
         return load_settings(self.project, self.folders, self.overrides.config)
+
+    def path(self, given: str | Path) -> Path:
+        """Return the absolute form of a path on the command line."""
+        return absolute(str(given), self.cwd)
+
+    def require_named_config(self) -> None:
+        """For a command that would do the wrong thing without it. The others only warn."""
+        if (config := self.overrides.config) and not config.is_file():
+            raise CommandError(f"--config {config} is not a file")
 
     def check_context(
         self, event_type: EventType, call: ToolCall | None = None, result: Result | None = None, session: str = ""

@@ -16,7 +16,7 @@ from hookwright.checks.workflow.status import work_status
 from hookwright.cli.invocation import CommandError, InjectedInvocation, Invocation
 from hookwright.cli.locks_view import locks_as_json, manual_context, name_of, print_locks
 from hookwright.cli.output import print_json, say, warn, warn_of_config
-from hookwright.system.paths import absolute, real
+from hookwright.system.paths import real
 from hookwright.workspace import locking
 
 _JSON_VERSION = 1
@@ -131,7 +131,7 @@ def _with_owner(invocation: Invocation) -> CheckContext:
 
 
 def _resolve(path: str, invocation: Invocation) -> Path:
-    return real(absolute(path, invocation.cwd))
+    return real(invocation.path(path))
 
 
 def _report_conflict(obstacle: Path, ctx: CheckContext) -> int:

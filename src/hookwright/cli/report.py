@@ -11,7 +11,6 @@ from hookwright.cli.log import start_of
 from hookwright.cli.output import say, warn
 from hookwright.report.entries import LogFilter, read_log
 from hookwright.system.files import write_private
-from hookwright.system.paths import absolute
 from hookwright.system.text import pluralize
 from hookwright.system.worktrees import origin_of
 from hookwright.workspace.logs import LogEntry, read_decisions
@@ -42,9 +41,9 @@ def report(
         repository = invocation.workspace.repository if logs else None
         origin = origin_of(repository.root) if repository else ""
         log_filter = replace(log_filter, project=str(invocation.project), repository=origin)
-    files = [absolute(str(log), invocation.cwd) for log in logs]
+    files = [invocation.path(log) for log in logs]
     entries = list(filter(log_filter.matches, _merged(files) if files else read_decisions(invocation.folders.state)))
-    file = absolute(str(out), invocation.cwd) if out else invocation.folders.state / "report.html"
+    file = invocation.path(out) if out else invocation.folders.state / "report.html"
     if file.exists() and not file.is_file():
         raise CommandError(f"--out must name a regular file, and {file} is not one")
     if file.exists() and any(map(file.samefile, files)):

@@ -24,7 +24,7 @@ from hookwright.hosts.outcomes import reply_model
 from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MAX_SETTINGS_BYTES
 from hookwright.system.files import read_regular
-from hookwright.system.paths import absolute, is_inside
+from hookwright.system.paths import is_inside
 from hookwright.system.text import pluralize, printable, shorten
 
 _NOT_RUN = "not run"
@@ -80,10 +80,8 @@ def run(
             "give a command or --settings, then the fixtures: hookwright run ./guard.sh .claude/fixtures"
         )
     declared = invocation.env.get(get_host(DEFAULT_HOST).CAPABILITIES.project_variable)
-    project = (
-        absolute(declared, invocation.cwd) if declared and not invocation.overrides.project_dir else invocation.project
-    )
-    file = settings and absolute(str(settings), invocation.cwd)
+    project = invocation.path(declared) if declared and not invocation.overrides.project_dir else invocation.project
+    file = settings and invocation.path(settings)
     env = {**invocation.env, **(_plugin_variables(file) if file else {})}
     runner = Runner(
         hooks=_read_settings(file) if file else OneCommand(words[0]),
@@ -95,7 +93,7 @@ def run(
         update=update,
     )
     _refuse_transcripts(names, invocation)
-    fixtures = list(load_all([absolute(name, invocation.cwd) for name in names], event))
+    fixtures = list(load_all([invocation.path(name) for name in names], event))
     if not fixtures:
         warn(f"No fixtures{f' of {event}' if event else ''} in {', '.join(names)}.")
     runs = runner.run_all(fixtures, jobs)
@@ -105,7 +103,7 @@ def run(
 
 def _refuse_transcripts(names: Iterable[str], invocation: Invocation) -> None:
     for name in names:
-        if host := host_of(absolute(name, invocation.cwd)):
+        if host := host_of(invocation.path(name)):
             raise CommandError(
                 f"{name} is a transcript of {get_host(host).CAPABILITIES.title}, not a fixture. To make fixtures of "
                 f"it: hookwright history fixtures {shlex.quote(name)} --out DIR"

@@ -25,7 +25,6 @@ from hookwright.scan import selection
 from hookwright.scan.files import Scanner
 from hookwright.scan.report import Hit, Report
 from hookwright.scan.selection import Selection
-from hookwright.system.paths import absolute
 from hookwright.workspace.exceptions import Exceptions
 from hookwright.workspace.project import Workspace
 
@@ -88,8 +87,8 @@ def scan(
         raise CommandError("--update-baseline needs --baseline FILE")
     if update_baseline and (mode or gate):
         raise CommandError(f"--update-baseline needs a scan of whole files, so leave out {mode or '--gate'}")
-    accepted = Baseline.load(absolute(str(baseline), cwd), update=update_baseline) if baseline else None
-    chosen = _select([absolute(str(path), cwd) for path in paths], mode, base or "", invocation)
+    accepted = Baseline.load(invocation.path(baseline), update=update_baseline) if baseline else None
+    chosen = _select([invocation.path(path) for path in paths], mode, base or "", invocation)
     if gate and not settings.config.gate.enabled:
         chosen = Selection([])
     warn_of_config(settings)

@@ -13,7 +13,7 @@ from hookwright.checkpoints.undo import Undo, UndoError
 from hookwright.cli.checkpoints import describe_turn, find_store, none_yet
 from hookwright.cli.invocation import CommandError, InjectedInvocation
 from hookwright.cli.output import confirm, say, warn
-from hookwright.system.paths import absolute, is_inside, real_entry
+from hookwright.system.paths import is_inside, real_entry
 from hookwright.system.text import pluralize, printable
 
 _MAX_SHOWN = 50
@@ -44,7 +44,7 @@ def undo(
     yes
         Do not ask.
     """
-    given = [real_entry(absolute(path, invocation.cwd)) for path in paths]
+    given = [real_entry(invocation.path(path)) for path in paths]
     if not (store := find_store(invocation, given)):
         warn(f"Nothing to undo: {none_yet(invocation)}.")
         return 1

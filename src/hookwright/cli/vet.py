@@ -15,7 +15,7 @@ from hookwright.hosts import AGENTS
 from hookwright.model.finding import at_least
 from hookwright.rules.checks import check_rule, check_rules
 from hookwright.scan.report import Hit, Report, Skipped
-from hookwright.system.paths import absolute, is_inside
+from hookwright.system.paths import is_inside
 from hookwright.system.text import pluralize, printable
 from hookwright.vet.discovery import items_at, loaded_items, without_aliases
 from hookwright.vet.model import Item
@@ -76,7 +76,7 @@ def vet(
 def _items(paths: tuple[Path, ...], invocation: Invocation) -> list[Item]:
     if not paths:
         return without_aliases(loaded_items(AGENTS, invocation.workspace, invocation.cwd))
-    given = [absolute(str(path), invocation.cwd) for path in paths]
+    given = [invocation.path(path) for path in paths]
     if missing := next((path for path in given if not os.path.exists(path)), None):
         raise CommandError(f"{missing}: no such file or folder")
     if packed := next((path for path in given if path.suffix in (".zip", ".skill", ".tgz", ".gz", ".tar")), None):
