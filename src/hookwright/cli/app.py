@@ -67,10 +67,10 @@ A host is an agent program, such as Claude Code or Codex. These options work wit
 
 
 def build_app(wanted: str = "") -> App:
-    """Import only the command that is wanted, or all of them for help, completion and suggestions."""
+    """Import only the command that is wanted: none for the version, and all for help, completion and suggestions."""
     parameters = Parameter(negative=(), show_default=lambda value: str(value) if value else None)
     app = App("hookwright", help=_HELP, version=VERSION, version_flags=_VERSION_FLAGS, default_parameter=parameters)
-    known = any(wanted in commands for commands in _COMMANDS.values())
+    known = wanted in _VERSION_FLAGS or any(wanted in commands for commands in _COMMANDS.values())
     for order, (title, commands) in enumerate(_COMMANDS.items()):
         group = Group(title, sort_key=order)
         for place, (name, target) in enumerate(commands.items()):
