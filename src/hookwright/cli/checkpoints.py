@@ -20,7 +20,7 @@ from hookwright.cli.invocation import CommandError, InjectedInvocation, Invocati
 from hookwright.cli.output import print_exactly, print_json, say, warn
 from hookwright.model.limits import MEGABYTE
 from hookwright.system.paths import is_inside, real
-from hookwright.system.text import pluralize, printable
+from hookwright.system.text import first_few, pluralize, printable
 
 app = App("checkpoints")
 
@@ -138,8 +138,7 @@ def _kind(change: Change) -> str:
 
 
 def _summary(changes: Sequence[Change]) -> str:
-    more = f" and {len(changes) - _MAX_NAMED:,} more" if len(changes) > _MAX_NAMED else ""
-    return ", ".join(f"{_kind(change)} {printable(change.name)}" for change in changes[:_MAX_NAMED]) + more
+    return first_few(changes, _MAX_NAMED, lambda change: f"{_kind(change)} {printable(change.name)}")
 
 
 def _as_json(checkpoint: Checkpoint) -> dict[str, object]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 import codecs
 import json
 import re
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 _BINARY_SAMPLE = 8000
 
@@ -58,6 +61,12 @@ def printable(text: str, *, keep: str = "") -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def first_few(items: Sequence[T], most: int, show: Callable[[T], str]) -> str:
+    """Return a list such as "a, b and 3 more"."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(show, items[:most])) + more
 
 
 def pluralize(count: int, noun: str) -> str:

@@ -16,7 +16,7 @@ from msgspec import Struct
 from hookwright.system.files import make_private_folder, path_digest, read_bytes, write_private
 from hookwright.system.folders import Folders
 from hookwright.system.paths import real
-from hookwright.system.text import printable, shorten, to_bytes
+from hookwright.system.text import first_few, printable, shorten, to_bytes
 from hookwright.vet.discovery import files_of
 from hookwright.vet.model import Capabilities, Concern, Item, Vetted
 
@@ -149,5 +149,4 @@ def _change(accepted: _Accepted, vetted: Vetted) -> str:
 
 
 def some_of(names: list[str], most: int = _MAX_LISTED) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(printable(shorten(name, 80)) for name in names[:most]) + more
+    return first_few(names, most, lambda name: printable(shorten(name, 80)))

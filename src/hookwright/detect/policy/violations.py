@@ -10,7 +10,7 @@ from hookwright.detect.effects import Resource, shown
 from hookwright.detect.policy.facts import Facts
 from hookwright.rules.shell import ShellRule, builtin
 from hookwright.system.paths import is_inside
-from hookwright.system.text import printable, shorten
+from hookwright.system.text import first_few, printable, shorten
 from hookwright.system.windows_paths import native
 
 _MAX_LISTED = 3
@@ -38,9 +38,7 @@ def path_violation(reference: str, paths: Sequence[str], facts: Facts, label: st
 
 
 def listed(label: str, names: Sequence[str]) -> str:
-    first = [printable(shorten(shown(name), 120)) for name in names[:_MAX_LISTED]]
-    more = f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else ""
-    return f"{label}: {', '.join(first)}{more}."
+    return f"{label}: {first_few(names, _MAX_LISTED, lambda name: printable(shorten(shown(name), 120)))}."
 
 
 def short_path(path: str, facts: Facts) -> str:
