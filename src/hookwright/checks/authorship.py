@@ -8,7 +8,6 @@ from pathlib import Path
 
 from hookwright.checks.context import CheckContext
 from hookwright.detect.effects import Keeps, Moves, Writes
-from hookwright.model.action import McpCall, Run
 from hookwright.model.event import EventType, ToolCall
 from hookwright.model.verdict import NO_VERDICT, Fact, Verdict
 from hookwright.system.posix import file_clock
@@ -43,14 +42,10 @@ def _observe(ctx: CheckContext) -> Iterator[Fact]:
         yield seen
 
 
-def _runs_something(call: ToolCall) -> bool:
-    return any(isinstance(action, Run | McpCall) for action in call.actions)
-
-
 def _before(call: ToolCall, ctx: CheckContext) -> Iterator[Fact]:
     workspace, analysis = ctx.workspace, ctx.analysis
     planned: dict[Path, str]
-    if _runs_something(call):
+    if call.runs_a_program:
         yield CommandStarted(call.id, file_clock()[1])
         yield from _before_a_stash(ctx)
         # The user may have edited these in mid-turn, which only their present content can show.
@@ -74,7 +69,7 @@ def _before_a_stash(ctx: CheckContext) -> Iterator[Fact]:
 
 def _after(call: ToolCall, ctx: CheckContext) -> Iterator[Fact]:
     result, workspace = ctx.event.result, ctx.workspace
-    if _runs_something(call):
+    if call.runs_a_program:
         now = file_clock()[0]
         duration = result.duration_ms if result else None
         yield CommandEnded(call.id, now, 0 if duration is None else now - (duration + _REPORTING_DELAY_MS) * 10**6)

@@ -107,14 +107,14 @@ def _before(call: ToolCall, ctx: CheckContext) -> None:
     event, store = ctx.event, ctx.once(store_of)
     if not store.is_paused:
         _save_first(call, ctx)
-    paths = None if _runs_something(call) else _names(ctx.once(_changed_paths), store)
+    paths = None if call.runs_a_program else _names(ctx.once(_changed_paths), store)
     store.record(CallStarted(event.session, event.host, file_clock()[1], call.id, paths, _announced(ctx)))
 
 
 def _save_first(call: ToolCall, ctx: CheckContext) -> None:
     store = ctx.once(store_of)
     if not _needs_own_save(ctx):
-        if store.is_save_due and (_runs_something(call) or not ctx.save_in_background or _changes_newer_file(ctx)):
+        if store.is_save_due and (call.runs_a_program or not ctx.save_in_background or _changes_newer_file(ctx)):
             from hookwright.checkpoints.saver import save_if_due
 
             save_if_due(store, ctx.event.session)
@@ -162,10 +162,6 @@ def _leave_unfinished(ctx: CheckContext) -> None:
     store = ctx.once(store_of)
     if time.monotonic() > store.workspace.deadline and store.is_save_due and not _hand_over(ctx):
         store.pause()
-
-
-def _runs_something(call: ToolCall) -> bool:
-    return any(isinstance(action, Run | McpCall) for action in call.actions)
 
 
 def _may_change_files(call: ToolCall, ctx: CheckContext) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from hookwright.model.action import Action
+from hookwright.model.action import Action, McpCall, Run
 
 A = TypeVar("A", bound=Action)
 
@@ -43,6 +43,11 @@ class ToolCall(Struct, frozen=True):
     def canonical_name(self) -> str:
         """The same on every host: Bash, Read, Write, Edit, Grep, Glob, WebFetch, WebSearch, `mcp__server__tool`..."""
         return self.alias or self.name
+
+    @property
+    def runs_a_program(self) -> bool:
+        """A shell command or an MCP tool, which may touch files that the call does not name."""
+        return any(isinstance(action, Run | McpCall) for action in self.actions)
 
     @property
     def names(self) -> tuple[str, str]:

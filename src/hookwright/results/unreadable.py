@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 
 from hookwright.analysis.accesses import accesses
-from hookwright.model.action import McpCall, Run
 from hookwright.model.finding import Rule
 from hookwright.results.stage import StageContext, StageResult
 from hookwright.system.files import read_text
@@ -32,8 +31,7 @@ def apply(ctx: StageContext) -> StageResult | None:
     if not ctx.read_rules:
         return None
     lines = _Lines(ctx)
-    runs_a_program = any(isinstance(action, Run | McpCall) for action in ctx.call.actions)
-    if not (lines.searched or (runs_a_program and not _shows_only_named_files(ctx))):
+    if not (lines.searched or (ctx.call.runs_a_program and not _shows_only_named_files(ctx))):
         return None
     texts = tuple("".join(lines.readable(text)) for text in ctx.result.texts)
     if not lines.dropped:
