@@ -89,15 +89,15 @@ class Document(ABC):
         return [(hook.event, hook.entry) for hook in self.hooks()]
 
     def _accept(self, text: str, intended: list[tuple[str, Table]], settings: Table | None = None) -> None:
+        """Take an edited text, if it has the intended hooks and settings. By default the settings are unchanged."""
         others = self._other_settings(self.values if settings is None else settings)
         error = SetupError(f"{self.path} is laid out in a way that cannot be edited safely; use `install-snippet`")
         try:
             self.text, self.values = text, self._parse(text)
         except ValueError:
             raise error from None
-        if self._other_settings(self.values) != others or sorted(map(repr, self._entries())) != sorted(
-            map(repr, intended)
-        ):
+        has_intended_hooks = sorted(map(repr, self._entries())) == sorted(map(repr, intended))
+        if not has_intended_hooks or self._other_settings(self.values) != others:
             raise error
 
     def _other_settings(self, values: Table) -> str:
@@ -105,7 +105,7 @@ class Document(ABC):
 
     def hooks(self) -> Iterator[Hook]:
         """Skips malformed entries. By default `hooks` is one list, in which each entry names its event."""
-        for index, table in tables_in(self.values.get("hooks")):
+        for index, table in numbered_tables(self.values.get("hooks")):
             yield Hook(str(table.get("event")), table, table, (index,), _command_of(table))
 
     @abstractmethod
@@ -118,7 +118,7 @@ class Document(ABC):
     def _without(self, hook: Hook) -> str: ...
 
 
-def tables_in(items: Any) -> Iterator[tuple[int, Table]]:
+def numbered_tables(items: Any) -> Iterator[tuple[int, Table]]:
     if isinstance(items, list):
         yield from ((index, item) for index, item in enumerate(items) if isinstance(item, dict))
 
@@ -133,12 +133,12 @@ class JsonDocument(Document):
     def hooks(self) -> Iterator[Hook]:
         events = self.values.get("hooks")
         for event, items in events.items() if isinstance(events, dict) else ():
-            for number, item in tables_in(items):
+            for number, item in numbered_tables(items):
                 address = ("hooks", event, number)
                 if not self.has_matcher_groups:
                     yield Hook(event, item, item, address, _command_of(item, self.command_key))
                     continue
-                for index, handler in tables_in(item.get("hooks")):
+                for index, handler in numbered_tables(item.get("hooks")):
                     entry, command = {**item, "hooks": [handler]}, _command_of(handler, self.command_key)
                     yield Hook(event, handler, entry, (*address, "hooks", index), command)
 

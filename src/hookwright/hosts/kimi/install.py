@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hookwright.install.documents import Document, tables_in
+from hookwright.install.documents import Document, numbered_tables
 from hookwright.install.integration import Integration
 
 _KEYS = ("event", "matcher", "command", "timeout")
@@ -22,7 +22,7 @@ class KimiIntegration(Integration):
 
     def validate(self, document: Document) -> Iterator[str]:
         yield from super().validate(document)
-        for index, entry in tables_in(document.values.get("hooks")):
+        for index, entry in numbered_tables(document.values.get("hooks")):
             timeout, where = entry.get("timeout", 1), f"hook {index + 1}"
             if any(key not in _KEYS for key in entry):
                 yield f"{where} has a key beside {', '.join(_KEYS)}"

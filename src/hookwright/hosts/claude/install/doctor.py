@@ -14,7 +14,7 @@ from hookwright.install.commands import NAME, HookCommand, is_missing, joined
 from hookwright.install.doctor.installation import Installation
 from hookwright.install.doctor.probes import HARMLESS, Probe
 from hookwright.install.doctor.report import Problem
-from hookwright.install.documents import Table, read_values, tables_in, value_at
+from hookwright.install.documents import Table, numbered_tables, read_values, value_at
 from hookwright.install.locations import Location
 
 _MANAGED_FOLDERS = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
@@ -32,7 +32,7 @@ def plugin_files(installation: Installation) -> list[Location]:
     index = read_values(LOCATIONS.user_path(installation.workspace) / "plugins/installed_plugins.json")
     for name, is_on in enabled.items():
         if is_on and name.startswith(f"{NAME}@") and not marketplace.is_ours(name):
-            for _, copy in list(tables_in(value_at(index, "plugins", name)))[:1]:
+            for _, copy in list(numbered_tables(value_at(index, "plugins", name)))[:1]:
                 folders[Path(str(copy.get("installPath")))] = Scope.USER
     return [
         Location(installation.host, scope, folder / plugin.HOOKS, folder / plugin.MOD)
