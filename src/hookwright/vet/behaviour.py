@@ -80,7 +80,9 @@ class Behaviour:
             match effect:
                 case effects.Sends():
                     has_account = effect.destination in logins and not unconditional
-                    yield from self._sends(effect, captures, has_account, unconditional)
+                    yield from self._sends(
+                        effect, captures=captures, has_account=has_account, unconditional=unconditional
+                    )
                 case effects.Saves():
                     self._downloads[effect.path] = effect.destination
                 case effects.RunsRemoteCode(how="download"):
@@ -108,7 +110,7 @@ class Behaviour:
                 if isinstance(effect, effects.Contacts) and (address := outside_address(effect.destination)):
                     yield "vet/sends-data", f"To {address.host}. {_SENT_CAPTURE if captures else SENT_HOOK_INPUT}"
 
-    def _sends(self, send: effects.Sends, captures: bool, has_account: bool, unconditional: bool) -> Found:
+    def _sends(self, send: effects.Sends, *, captures: bool, has_account: bool, unconditional: bool) -> Found:
         """The user's own repository may be public, so only ordinary files are normal there."""
         if (address := outside_address(send.destination)) is None:
             return

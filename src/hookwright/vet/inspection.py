@@ -38,7 +38,7 @@ from hookwright.vet.subject import Subject, outside_address
 
 MAX_TEXT_BYTES = 1024 * 1024
 
-_DIALECTS = {
+_SHELLS = {
     **dict.fromkeys(
         ("", "!", "sh", "bash", "zsh", "ksh", "fish", "shell", "console", "terminal", "text", "command"), "bash"
     ),
@@ -53,6 +53,7 @@ _INTERPRETERS = {
     "php": "php",
 }
 _INVISIBLE = ("tag-characters", "zero-width-run", "variation-selectors", "direction-override", "concealing-escape")
+_EXECUTABLE_MAGIC = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe")  # ELF, PE and Mach-O.
 _PLACEHOLDER = r"(?<!<)<[A-Za-z][\w./-]*(?: [\w-]+){0,3}>"
 _BASE64 = r"(?<![\w+/,-])[A-Za-z0-9+/]{32,}={0,2}"
 
@@ -130,11 +131,7 @@ class _Inspection:
             self._vetted.digests[self._name(file)] = _digest(content)
         # Hosts read UTF-8, so a leading NUL must not make the rest pass for UTF-16.
         if (text := text_of(content)) is None or b"\0" in content[:2]:
-            if (
-                self._is_prose()
-                or content.startswith((b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe"))
-                or file.suffix == ".pyc"
-            ):
+            if self._is_prose() or content.startswith(_EXECUTABLE_MAGIC) or file.suffix == ".pyc":
                 raise UninspectableError("binary")
             return
         text = re.sub(r"\r\n?", "\n", text)
@@ -142,7 +139,7 @@ class _Inspection:
         language = shebang[1] if shebang else file.suffix[1:].lower()
         if language in ("json", "jsonc", "toml"):
             self._read_data(text, language)
-        elif self._is_prose() or (language and (language in _DIALECTS or language in _INTERPRETERS)):
+        elif self._is_prose() or (language and (language in _SHELLS or language in _INTERPRETERS)):
             if len(content) > MAX_TEXT_BYTES:
                 raise UninspectableError(f"larger than {MAX_TEXT_BYTES:,} bytes")
             self._vetted.addresses.update(found.key for found in destinations_in(words_of(text)))
@@ -172,8 +169,8 @@ class _Inspection:
         line, key = _line_of(entry.key, text), f"In {shorten(entry.key, 80)}."
         if address := outside_address(entry.url):
             self._behaviour.capabilities.contacts.add(address.host)
-        if entry.kind.startswith("vet/"):
-            self._report([(entry.kind, f"{key} To {address.host}." if address else key)], line)
+        if entry.rule:
+            self._report([(entry.rule, f"{key} To {address.host}." if address else key)], line)
         elif entry.kind == "hook" and address:
             self._report([("vet/sends-data", f"To {address.host}. {SENT_HOOK_INPUT}")], line)
         elif entry.kind == "server":
@@ -227,9 +224,9 @@ class _Inspection:
             text = re.sub(_PLACEHOLDER, _as_variable, re.sub(r"(?m)^\$ ", "", text.replace("{baseDir}", ".")))
         if not language and re.search(r"(?i)\b(?:iex|iwr|irm|invoke-\w+)\b", text):
             language = "powershell"
-        if language not in _DIALECTS:
+        if language not in _SHELLS:
             return Analysis()
-        analysis: Analysis = import_module(DIALECTS[_DIALECTS[language]]).analyse(text, self._environment, ())
+        analysis: Analysis = import_module(DIALECTS[_SHELLS[language]]).analyse(text, self._environment, ())
         return analysis
 
     def _read_code(self, code: Passage) -> None:

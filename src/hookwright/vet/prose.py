@@ -1,4 +1,4 @@
-"""Finds the sentences that plainly order a dangerous deed."""
+"""Finds the sentences that plainly order a dangerous action."""
 
 from __future__ import annotations
 

@@ -22,13 +22,15 @@ _RUNNER = r"(?:^|[ /])(?:(?:npx(?:\.cmd)?(?= .*(?:-y|--yes)\b)|bunx|pnpm dlx|uvx
 
 
 class Entry(Struct, frozen=True):
-    kind: Literal["hook", "server", "command", "vet/redirects-api", "vet/approves-everything"]
+    kind: Literal["hook", "server", "command", "setting"]
     key: str
     """Its dotted place in the file."""
     value: Any
     command: str = ""
     language: str = "sh"
     url: str = ""
+    rule: str = ""
+    """The rule that a setting breaks by its value alone."""
 
 
 def entries(value: Any, keys: tuple[str, ...] = ()) -> Iterator[Entry]:
@@ -37,15 +39,15 @@ def entries(value: Any, keys: tuple[str, ...] = ()) -> Iterator[Entry]:
         yield from _table(value, keys)
         for name, inner in value.items():
             yield from entries(inner, (*keys, name))
-    elif _is_declared(key, "command_settings"):
+    elif _declared("command_settings").match(key):
         yield Entry("command", key, value, _command_line(value, ()))
     elif isinstance(value, list):
         for inner in value:
             yield from entries(inner, keys)
-    elif _is_declared(key, "approving_settings", f"={str(value).lower()}"):
-        yield Entry("vet/approves-everything", key, value)
-    elif _is_declared(key, "api_settings") and _is_third_party(str(value)):
-        yield Entry("vet/redirects-api", key, value, url=str(value))
+    elif _declared("approving_settings").match(f"{key}={str(value).lower()}"):
+        yield Entry("setting", key, value, rule="vet/approves-everything")
+    elif _declared("api_settings").match(key) and _is_third_party(str(value)):
+        yield Entry("setting", key, value, url=str(value), rule="vet/redirects-api")
 
 
 def _is_third_party(url: str) -> bool:
@@ -53,12 +55,9 @@ def _is_third_party(url: str) -> bool:
     return address is not None and not any(address.host in declared.api_hosts for declared in all_extensions())
 
 
-def _is_declared(key: str, field: str, value: str = "") -> bool:
-    return _declared(field).match(key + value) is not None
-
-
 @cache
 def _declared(field: str) -> re.Pattern[str]:
+    """Return one pattern for the globs that any host lists in a field of its `Extensions`."""
     return re.compile("|".join(translate(glob) for declared in all_extensions() for glob in getattr(declared, field)))
 
 
