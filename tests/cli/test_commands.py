@@ -79,7 +79,7 @@ def test_clean_masks_a_file_or_stdin_and_changes_nothing_else(sandbox):
     ("name", "cause"), [("absent", "No such file"), ("/dev/zero", "not a regular"), ("x", "neither")]
 )
 def test_clean_names_the_cause(sandbox, name, cause):
-    sandbox.write({"x": b"\0\0\1\2" * 9})
+    sandbox.write({"x": b"\x7fELF\2\1\1\0" * 9})
     done = sandbox.invoke("clean", name)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
