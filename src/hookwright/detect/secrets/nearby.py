@@ -45,7 +45,7 @@ def _is_clearly_random(value: str) -> bool:
 def _statement_before(source: ScanText, position: int) -> str:
     """Return the text that leads up to a value, or "" if the value has a label of its own."""
     lines = source.text(position - CONTEXT_BYTES, position).split("\n")
-    if label := re.search(_LABEL, lines[-1]):
+    if label := re.search(_LABEL, lines[-1].rpartition(",")[2]):  # No label holds a comma.
         name = (label[1] or label[2]).lower()
         is_field = name != "key" and not re.search(r"""(?i)\b(?:name|key|id)["']? *[:=]""", "".join(lines[-2:]))
         return "\n".join(lines[-3 if is_field else -1 :]) if name in word_list("neutral_labels") else ""
