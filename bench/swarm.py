@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import time
 from contextlib import contextmanager
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 
 from bench.calls import HOOK
 from bench.harness import BIN
@@ -86,8 +86,12 @@ def row(work, rounds, other, limit):
 def measure(harness):
     files = [harness.saved(payload) for payload in islice(cycle(harness.commands()), CALLS)]
     relay = [compiled_relay()]
+    writes = (file for file in map(harness.saved, harness.writes()) if not swarm(harness, relay, [file])[1])
+    kinds = zip(files, writes, map(harness.saved, harness.results(3000)), strict=False)
+    mixed = list(islice(chain.from_iterable(kinds), CALLS))  # Without the writes that a rule refuses.
     with one_core():
         yield row(f"{CALLS} Bash calls at once, no server", cold_and_warm(harness, relay, files), "warm", 5)
         yield row("the same, Python relay", cold_and_warm(harness, python_relay(), files), "warm", 5)
+        yield row("the same, with writes and results, C relay", cold_and_warm(harness, relay, mixed), "warm", 5)
         work = f"{CALLS} Bash calls at once, while {SCRIPTS} slow scripts run"
         yield row(work, beside_scripts(harness, relay, files), "without", 2)

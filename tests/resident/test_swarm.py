@@ -142,7 +142,7 @@ def test_slow_scripts_get_a_worker_each_and_hold_up_no_other_call(sandbox, serve
     eventually(lambda: len(server.workers) == 3)  # With the saver.
 
 
-@pytest.mark.parametrize(("waited", "left"), [(0, 6), (1.5, 6), (5, 3), (3600, 2), (-3600, 2)])
+@pytest.mark.parametrize(("waited", "left"), [(0, 6), (1.5, 6), (5, 3), (3600, 1.5), (-3600, 1.5)])
 def test_a_long_wait_comes_off_the_deadline(sandbox, leak, waited, left):
     deadlines = []
     called_at, before = str(int((time.time() - waited) * 1000)), time.monotonic()

@@ -8,12 +8,14 @@ from pathlib import Path
 from hookwright.engine.command_line import answer_command
 from hookwright.engine.pipeline import CheckRunner
 from hookwright.model.verdict import Reply
-from hookwright.resident.relay import MAX_WAIT_SECONDS, Answer, seconds_since
+from hookwright.resident.relay import Answer, seconds_since
 from hookwright.system.faults import attempt
 from hookwright.system.options import command_in
 
 _FREE_WAIT_SECONDS = 2.0
 """Each deadline is 4 s short of the host's timeout. A longer wait than this comes off the deadline."""
+_MOST_SECONDS_LATE = 4.5
+"""That leaves the shortest deadline enough for an ordinary call."""
 
 
 def dispatch(
@@ -29,7 +31,7 @@ def dispatch(
         recorded = attempt(lambda: _record(arguments, payload, env, cwd))
         reply = recorded if isinstance(recorded, Reply) else Reply()
     else:
-        late = max(0, min(seconds_since(called_at), MAX_WAIT_SECONDS) - _FREE_WAIT_SECONDS)
+        late = min(max(0, seconds_since(called_at) - _FREE_WAIT_SECONDS), _MOST_SECONDS_LATE)
         reply = answer_command(arguments, payload, env, cwd, check_runner, seconds_late=late)
     return reply.exit_code, reply.stdout.encode(errors="replace"), reply.stderr.encode(errors="replace")
 

@@ -28,6 +28,10 @@ class Pool:
     def __len__(self) -> int:
         return len(self._pids)
 
+    @property
+    def runs_scripts(self) -> bool:
+        return any(map(self._board.runs_scripts, self._pids))
+
     def keep(self, count: int) -> None:
         """Have that many workers that take calls, as far as there is room."""
         for _ in range(min(count - len(self._active()), MAX_WORKERS - len(self))):

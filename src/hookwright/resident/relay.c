@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 enum { CALL = 0x48570101, LOST = 0x48570102, WAIT = 1, REPLY = 2 };
-enum { FIRST_WAIT_MS = 1000, MAX_WAIT_MS = 6000, PAUSE_MS = 20, ATTEMPTS = 3 };
+enum { FIRST_WAIT_MS = 1000, MAX_WAIT_MS = 8000, PAUSE_MS = 20, ATTEMPTS = 3 };
 enum { MAX_PAYLOAD = 64 * 1024 * 1024 + 1, MAX_SOCKET_PATH = 100 };
 typedef struct { char *data; size_t size, room; } Buffer;
 typedef enum { UNANSWERED, DROPPED, DIED } Outcome;

@@ -23,8 +23,8 @@ HEADER_BYTES = 16
 MAX_PAYLOAD_BYTES = 64 * 1024 * 1024 + 1  # One past the engine's limit, so that it sees the excess.
 CALLED_AT = "HOOKWRIGHT_CALLED_AT"
 """The variable in which a relay passes on when the call began, in milliseconds since 1970."""
-MAX_WAIT_SECONDS = 6.0
-"""For a worker to take the call."""
+MAX_WAIT_SECONDS = 8.0
+"""For a worker to take the call. The shortest timeout of a host is 10 s."""
 
 _FIRST_WAIT_SECONDS = 1.0
 _PAUSE_SECONDS = 0.02

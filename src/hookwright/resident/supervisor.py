@@ -18,6 +18,7 @@ from hookwright.resident import server_lock
 from hookwright.resident.control import warm_up_folder
 from hookwright.resident.package_watcher import PackageWatcher
 from hookwright.resident.pool import STALL_SECONDS, Pool
+from hookwright.resident.relay import MAX_WAIT_SECONDS
 from hookwright.resident.saver import SaveQueue
 from hookwright.resident.scoreboard import Scoreboard
 from hookwright.resident.warmup import WarmUp
@@ -26,7 +27,7 @@ from hookwright.results.documents import cache  # noqa: F401 - workers share its
 
 _TICK_SECONDS = 0.5
 _SIGN_OF_LIFE_SECONDS = 2
-_ONE_WORKER_SECONDS = 1
+_ONE_WORKER_SECONDS = 2
 _IN_USE_SECONDS = 10
 _ORPHAN_CHECK_SECONDS = 1
 
@@ -69,27 +70,32 @@ class Supervisor:
         """Calls come first, unless one worker does not get through them."""
         if self._warm_up.is_done:
             return False
-        if not self._warm_up.is_loaded and time.monotonic() >= self._load_by:
+        if not self._warm_up.is_loaded and (self._pool.runs_scripts or time.monotonic() >= self._load_by):
             return True
         return self._board.any_idle and not select.select([self._listener], [], [], 0)[0]
 
     def _continue_warm_up(self) -> None:
+        self._show_life(MAX_WAIT_SECONDS)  # On a crowded machine, one step can take seconds.
         self._warm_up.step()
         if self._warm_up.is_done:
             gc.unfreeze()
             gc.collect()
             self._pool.retire_all()
             self._pool.scale()
+            self._show_life(_SIGN_OF_LIFE_SECONDS)
             self._warm_up.remove_files()
 
     def _tick(self) -> None:
         self._next_tick = time.monotonic() + _TICK_SECONDS
-        with suppress(OSError):
-            server_lock.show_life(self._lock, _SIGN_OF_LIFE_SECONDS)
+        self._show_life(_SIGN_OF_LIFE_SECONDS)
         in_use = self._board.seconds_since_call < _IN_USE_SECONDS
         fresh = self._package.is_unedited() if in_use else self._package.is_same_install()
         if not (fresh and self._owns_socket()):
             self._stop()
+
+    def _show_life(self, seconds: float) -> None:
+        with suppress(OSError):
+            server_lock.show_life(self._lock, seconds)
 
     def _shut_down(self) -> None:
         if self._owns_socket():
