@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hookwright.analysis.mcp_operations import GATEWAY_KEYS, Operation, snake_case
+from hookwright.analysis.mcp_operations import GATEWAY_KEYS, Operation
 from hookwright.detect.effects import (
     Contacts,
     Deletes,
@@ -23,6 +23,7 @@ from hookwright.detect.effects import (
     Unknown,
     Writes,
 )
+from hookwright.detect.operations import snake_case
 from hookwright.model.action import McpCall, Run
 from hookwright.rules.destinations import destination_data
 from hookwright.system.paths import absolute, to_portable

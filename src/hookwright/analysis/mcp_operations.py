@@ -8,14 +8,17 @@ import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hookwright.detect.effects import Deletes, Effect, Hazard, Moves, Resource, Target, Writes
+from hookwright.detect.operations import destroyed_by_name, snake_case
 from hookwright.model.action import Append, Edit, McpCall, Overwrite, Run, Substitute
 from hookwright.rules.loader import read_data
 from hookwright.system.paths import absolute, to_portable
+
+if TYPE_CHECKING:
+    from hookwright.rules.shell import ShellRule
 
 GATEWAY_KEYS = ("args", "arguments", "input", "params")
 """A gateway passes on the arguments of another tool under one of these."""
@@ -38,10 +41,6 @@ _WRITING_WORDS = _PARTIAL_WORDS | {
     "editor",
     "rewrite",
 }
-
-
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[. -]", "_", name).lower()
 
 
 @cache
@@ -93,7 +92,10 @@ class Operation:
             lines = [f"{lines[0]} {shlex.join(arguments)}"]
         if not {"shell", "bash", "sh"}.isdisjoint([*self._tool, *_texts(self._fields, "language")]):
             lines += _texts(self._fields, "script|code")
-        if not (self._acts and _has(words, "shell_words")):
+        if (program := self._program()) and not self._machine:  # Its name may be left out.
+            given = lines or [shlex.join(_texts(self._fields, "args|arguments"))]
+            lines += [f"{program} {line}" for line in given if line and line.split()[:1] != [program]]
+        if not (self._acts and (program or _has(words, "shell_words"))):
             return []
         cwd = self._path(_text(self._fields, r"cwd|work(?:ing)?_?dir(?:ectory)?|directory") or ".")
         if self._machine or _has(self._server, "remote_servers"):
@@ -102,10 +104,14 @@ class Operation:
         return [Run(line, cwd, "bash" if {"powershell", "pwsh"}.isdisjoint(words) else "powershell") for line in lines]
 
     def hazards(self) -> Iterator[Hazard]:
-        for reference in dict.fromkeys([*self._destroyed_by_sql(), *self._destroyed_by_name()] if self._acts else []):
+        if not self._acts:
+            return
+        rules = self._broken_as_subcommand()
+        if references := [*self._destroyed_by_sql(), *self._destroyed_by_name()]:
             from hookwright.rules.shell import builtin
 
-            yield Hazard(builtin(reference), self._resource())
+            rules += map(builtin, references)
+        yield from (Hazard(rule, self._resource()) for rule in dict.fromkeys(rules))
 
     def _resource(self) -> Resource:
         """An answer holds for this tool with these arguments, and not for the next table or project."""
@@ -114,7 +120,7 @@ class Operation:
 
     def _destroyed_by_sql(self) -> Iterator[str]:
         words = [*self._tool, *self._server]
-        is_database = _has(words, "database_words")
+        is_database = _has(words, "database_words") and ("sql" in words or not _has(words, "search_words"))
         if texts := _texts(self._fields, _SQL_KEY + "|query|queries|statements?" * is_database):
             from hookwright.detect import sql
 
@@ -125,16 +131,26 @@ class Operation:
             yield from ["databases/every-row"] * (self._tool[-2:-1] in (["delete"], ["update"]))
 
     def _destroyed_by_name(self) -> Iterator[str]:
-        """The noun that ends the name is what goes: `delete_project_comment` deletes a comment."""
-        words = [*self._tool, *(snake_case(verb) for verb in _texts(self._fields, "action|operation|method"))]
-        words = "_".join(words).split("_")
-        verbs = _data()["destroying_verbs"].split()
-        if (at := next((at for at, word in enumerate(words) if word in verbs), None)) is None:
-            return
-        objects = list(takewhile(lambda word: not _has([word], "trailing_words"), words[at + 1 :])) or words[:at]
-        noun = re.sub(r"ies$", "y", objects[-1]).removesuffix("s") if objects else ""
-        if words[0] not in ("get", "list") and not _has(self._server, "document_servers"):
-            yield from (rule for rule, nouns in _data()["destroys"].items() if noun in nouns.split())
+        if not _has(self._server, "document_servers"):
+            words = [*self._tool, *map(snake_case, _texts(self._fields, "action|operation|method"))]
+            yield from destroyed_by_name("_".join(words).split("_"))
+
+    def _program(self) -> str:
+        """Return the program that the tool wraps, if its name or the server's says so."""
+        programs = _data()["programs"].items()
+        return next((name for word in (*self._tool, *self._server) for name, by in programs if word in by.split()), "")
+
+    def _broken_as_subcommand(self) -> list[ShellRule]:
+        """Read `resources_delete` with the kind `Namespace` as `kubectl delete namespace`."""
+        if not _has([program := self._program()], "subcommand_programs"):
+            return []
+        from hookwright.detect.shell import catalogue, matching
+        from hookwright.detect.shell.values import Value
+
+        fillers = ("resource", "resources", *_data()["programs"][program].split())
+        words = [*(word for word in self._tool if word not in fillers), *_texts(self._fields, "kind|resource_?type")]
+        arguments = catalogue.read(program, list(map(Value, words))).whole()
+        return [rule for rule in catalogue.rules_for(program) if matching.applies(rule, program, arguments, {})]
 
     def file_effects(self) -> list[Effect]:
         """Return the writes whose content is known, and the moves and deletes of this machine's files."""
