@@ -33,6 +33,51 @@ help:
 \trm -rf ~
 endef
 """
+JUSTFILE = """\
+set dotenv-load
+out := "build"  # Ignored by git.
+stamp := `date +%s`
+alias r := reset
+
+# Runs when no recipe is named.
+default:
+    @just --list
+
+remove folder=out *flags:
+    -rm -r {{ flags }} {{folder}}
+
+tidy: (remove "dist") && (remove out)
+    rm -rf {{out}}/{{stamp}}
+    cd drafts
+    rm -f plan.md
+
+purge: tidy (remove 'drafts')
+
+[confirm("Sure?")]
+@reset url="postgres://localhost:5432/shop":
+    psql {{url}} \\
+      -c 'drop schema public cascade'
+
+test: reset
+
+script:
+    #!/usr/bin/env bash
+    cd drafts
+
+    rm plan.md
+
+report:
+    #!/usr/bin/env python3
+    dropdb = "shop"
+
+[working-directory: 'drafts']
+inside:
+    rm plan.md
+
+[no-cd]
+here:
+    rm -f plan.md
+"""
 COMMITTED = {
     ".gitignore": "build/\ndist/\ndata/\nnode_modules/\n.venv/\n__pycache__/\n*.log\n*.sqlite3\n.env\nhome-link\n",
     ".env.example": "MODE=\n",
@@ -52,6 +97,7 @@ COMMITTED = {
         }
     ),
     "Makefile": MAKEFILE,
+    "justfile": JUSTFILE,
     "scripts/clean.sh": 'set -eu\ncd "$(dirname "$0")/.."\neval "$(settings)"\nrm -rf build "$CACHE/shop"\n',
     "scripts/wipe.sh": '#!/bin/bash\nroot=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)\nrm -r "$root/drafts"\n',
     "scripts/db.sh": '#!/bin/sh\ncase "$1" in\n  reset) dropdb shop ;;\n  status) psql -l ;;\nesac\n',

@@ -1,4 +1,4 @@
-"""Finds the credentials that go along when a folder is packed, copied or uploaded."""
+"""Finds the credentials that go along when a folder is packed, copied, staged or uploaded."""
 
 from __future__ import annotations
 
@@ -31,6 +31,13 @@ def enclosed(scope: ShellScope, sources: DataSources) -> DataSources:
                 pending += [source.name for source in content.sources - found if source.kind is SourceKind.FILE]
                 found |= content.sources
     return frozenset(found)
+
+
+def credentials_at(scope: ShellScope, path: str) -> list[str]:
+    """Return the files of credentials at or below a path, but for a project's examples."""
+    files = [path] if scope.kind(path) == "file" else islice(_files(scope, path, ()), MAX_ENTRIES)
+    project = scope.environment.project
+    return [file for file in files if _holds_credentials(scope, file) and not is_example(file.removeprefix(project))]
 
 
 def _files(scope: ShellScope, folder: str, excluded: Sequence[str]) -> Iterator[str]:

@@ -8,12 +8,13 @@ from hookwright.detect.effects import Resource, SourceKind
 from hookwright.detect.shell import paths
 from hookwright.detect.shell.call import ProgramCall
 from hookwright.detect.shell.programs.network import contact, is_local_data
-from hookwright.detect.shell.values import Value
+from hookwright.detect.shell.values import Value, unknown
 from hookwright.detect.sql import TEST_DATABASE, destructive_statements
 
 _MYSQL_CLIENTS = ("mysql", "mariadb", "mycli", "bq")
 _CONNECTION = ("host", "other", "")
 """The roles of the options that may choose the server: host, port, user, and any that is not declared."""
+_ALL_KEYS = "redis-cli keys *"
 _SCRIPT_NOISE = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|//[^\n]*"""
 _DOCUMENT_DROPS = r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)|\bdropDatabase\s*:"
 
@@ -89,21 +90,19 @@ def _database(call: ProgramCall, file: str) -> Resource | None:
 
 def mongo(call: ProgramCall) -> None:
     scripts = [call.scope.loaded(call.read([file])).text for file in call.operands if file.text.endswith(".js")]
-    if re.search(_DOCUMENT_DROPS, re.sub(_SCRIPT_NOISE, "''", "\n".join([*_statements(call), *scripts]))):
+    code = re.sub(_SCRIPT_NOISE, "''", "\n".join([*_statements(call), *scripts]))
+    if re.search(_DOCUMENT_DROPS, code):
         call.scope.hazard("databases/drop-data")
+    if re.search(r"\.updateMany\s*\(\s*\{\s*\}", code):
+        call.scope.hazard("databases/every-row")
 
 
 def redis(call: ProgramCall) -> Value:
     """`redis-cli`, whose commands may come on its input too."""
-    if any(re.search(r"(?im)^\s*flush(all|db)\b", text) for text in _statements(call)) or (
-        len(call.operands) > 1 and call.operands[0].text.lower() in ("del", "unlink") and _is_listed(call.operands[1])
-    ):
+    words = [word.text.lower() for word in call.operands]
+    listed = [name for keys in call.operands[1:2] for name in keys.names(SourceKind.OUTPUT)]
+    flushes = any(re.search(r"(?im)^\s*flush(all|db)\b", text) for text in _statements(call))
+    if flushes or (_ALL_KEYS in listed and words[0] in ("del", "unlink")):
         call.scope.hazard("databases/drop-data")
-    return call.output()
-
-
-def _is_listed(keys: Value) -> bool:
-    """Return whether the keys are all those that a search for `*` finds."""
-    return any(
-        re.fullmatch(r"(?i)\S+ (keys \*|--scan( --pattern \*)?)", name) for name in keys.names(SourceKind.OUTPUT)
-    )
+    lists_all = words == ["keys", "*"] or (call.has("scans") and call.arguments.text("pattern") in ("", "*"))
+    return unknown(SourceKind.OUTPUT, _ALL_KEYS, [call.output()]) if lists_all else call.output()

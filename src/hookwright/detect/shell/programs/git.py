@@ -225,6 +225,13 @@ def _keeps(
 def add(call: ProgramCall) -> None:
     if call.operands or call.has("all") or call.has("tracked"):
         call.scope.shared.staged += _keeps(call, call.operands, "commit", untracked=not call.has("tracked"))
+    if call.has("force") and not call.has("tracked"):
+        from hookwright.detect.shell.folders import credentials_at
+
+        scope = scope_of(call)
+        for operand in call.operands or [Value(".")] * call.has("all"):
+            for file in (file for path in paths.known_paths(scope, operand) for file in credentials_at(scope, path)):
+                scope.hazard("git/stage-credentials", Resource("path", file))
 
 
 def commit(call: ProgramCall) -> None:

@@ -39,15 +39,22 @@ def interpreter(call: ProgramCall) -> Value:
             scope.emit(RunsInlineCode(shown(code.text), call.program.language))
         for file in operands if call.has("in_place") else ():
             paths.touch(scope, file)
-    elif catalogue.is_known(posixpath.basename(operands[0].text)):  # Such as `manage.py` and `artisan`.
+    elif program := _known_program(operands[0].text):
         record_run(scope, scope.absolute(operands[0].text))
-        return call.shell.run_command([Value(posixpath.basename(operands[0].text)), *operands[1:]], scope)
+        return call.shell.run_command([Value(program), *operands[1:]], scope)
     elif re.match(r"https?://", operands[0].text):
         code = contact(call, operands[0])
     else:
         code = load_script(call, operands[0], scope)
         scope.parameters = tuple(operands)
     return call.output(_follow(call, scope.loaded(code), scope)) if code else call.output()
+
+
+def _known_program(script: str) -> str:
+    """Return the program that a script is: `manage.py` by its name, `node_modules/typeorm/cli.js` by its package."""
+    _, installed, below = script.rpartition("node_modules/")
+    names = (posixpath.basename(script), below.partition("/")[0] if installed else "")
+    return next(filter(catalogue.is_known, names), "")
 
 
 def _module(call: ProgramCall) -> list[Value]:

@@ -13,7 +13,6 @@ from hookwright.detect.shell.programs import packages, wrappers
 from hookwright.detect.shell.state import ShellScope
 from hookwright.detect.shell.syntax.tree import check_depth
 from hookwright.detect.shell.values import check_size
-from hookwright.model.finding import UninspectableError
 
 _DEFAULT_FILES = ("GNUmakefile", "makefile", "Makefile")
 _ASSIGNMENT = re.compile(r" *(?:(?:export|override) +)?([\w.-]++)\s*+([:+?!]*)=\s*(.*)")
@@ -59,13 +58,10 @@ def make(call: ProgramCall) -> None:
     goals = [word.text for word in call.operands if "=" not in word.text and not word.text.isdecimal()]
     default = makefile.variables.get(".DEFAULT_GOAL") or next((name for name in makefile.needs if name[0] != "."), "")
     scope.variables_unknown = True
-    try:
+    with packages.within_limits(scope, files[0]):
         for goal in goals or [default]:
             if lines := _lines(makefile, goal, scope):
                 packages.run_task(call, scope, files[0], goal, lines)
-    except UninspectableError:
-        if files[0] in scope.shared.files:  # Like a script, one of the disk is judged as far as the limits allow.
-            raise
 
 
 @lru_cache(maxsize=4)

@@ -12,6 +12,9 @@ from hookwright.detect.shell.call import ProgramCall
 from hookwright.detect.shell.values import EMPTY, UNKNOWN, Value, joined, sources_of, unknown
 
 _METHOD = r"[A-Z]+|get|head|post|put|patch|delete"
+_PUBLIC_URL = (
+    r"(?i)https://(?:[^/@]*+@)?(?:[\w-]++\.)++(?!(?:localhost|local|test|internal)\b)[a-z]++(?::\d+)?(/[^?#]*)"
+)
 _NOT_LOCAL = frozenset((SourceKind.DOWNLOAD, SourceKind.UNSET))
 
 
@@ -52,12 +55,23 @@ def download(call: ProgramCall) -> Value:
     files, outputs = call.arguments.values("output"), []
     for index, address in enumerate(addresses):
         response = contact(call, address, payload)
+        _judge_request(call, call.arguments.text("method"), address, payload)
         file = files[min(index, len(files) - 1)] if files else _default_file(call, address)
         if file.text in ("-", "/dev/stdout"):
             outputs.append(response)
         else:
             paths.write(call.scope, file, response)
     return joined(outputs)
+
+
+def _judge_request(call: ProgramCall, method: str, address: Value, payload: Sequence[Value]) -> None:
+    """Report a request that destroys a resource, unless it may go to a server that is being developed."""
+    body = " ".join(value.text for value in payload)
+    if (method.upper() == "DELETE" or "mutation" in body) and (public := re.match(_PUBLIC_URL, address.text)):
+        from hookwright.detect.operations import destroyed_by_request
+
+        for reference in destroyed_by_request(method, public[1], body):
+            call.scope.hazard(reference)
 
 
 def _authenticates(header: Value) -> bool:
@@ -89,7 +103,9 @@ def httpie(call: ProgramCall) -> Value:
     items = [item for item in operands[1:] if not re.match(r"[\w-]+:(?!=)", item.text)]
     fields = [_field(call, item) for item in items if is_local_data(item) or not re.match(r"[\w-]+==(?!@)", item.text)]
     address = operands[0].with_text("localhost" + operands[0].text) if operands[0].text[:1] == ":" else operands[0]
-    return contact(call, address, [*fields, *payload_of(call), *filter(None, [call.scope.stdin])])
+    payload = [*fields, *payload_of(call), *filter(None, [call.scope.stdin])]
+    _judge_request(call, call.operands[0].text, address, payload)
+    return contact(call, address, payload)
 
 
 def socket(call: ProgramCall) -> Value:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hookwright.detect.effects import HOLE, Contacts, DataSource, Hazard, RunsRemoteCode, Sends, SourceKind
 from hookwright.detect.shell import catalogue
@@ -11,6 +13,7 @@ from hookwright.detect.shell.programs import wrappers
 from hookwright.detect.shell.programs.shells import record_run
 from hookwright.detect.shell.state import ShellScope
 from hookwright.detect.shell.values import Value
+from hookwright.model.finding import UninspectableError
 
 _ADDRESS = re.compile(r"(?:git\+)?((?:https?|ssh|git|oci)://\S+|git@\S+:\S+)")
 _PACKAGE_FILES = (".go", ".whl", ".tgz", ".tar.gz", ".gem", ".deb", ".rpm")
@@ -111,6 +114,16 @@ def run_task(call: ProgramCall, scope: ShellScope, file: str, name: str, steps: 
     if re.match(_ROUTINE_SCRIPTS, name):
         effects[first:] = [e for e in effects[first:] if not (isinstance(e, Hazard) and e.rule.decision == "ask")]
     return call.output(*outputs)
+
+
+@contextmanager
+def within_limits(scope: ShellScope, file: str) -> Iterator[None]:
+    """Like a script, a task file of the disk is judged as far as the limits allow, unless the line wrote it."""
+    try:
+        yield
+    except UninspectableError:
+        if file in scope.shared.files:
+            raise
 
 
 def _scripts(manifest: str) -> dict[str, str]:

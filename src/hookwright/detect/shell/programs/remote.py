@@ -38,6 +38,13 @@ def execute(call: ProgramCall) -> Value:
     return _run_inside(call, RemoteHost(name))
 
 
+def execute_line(call: ProgramCall) -> Value:
+    """`heroku run`, which hands a lone operand to a shell."""
+    if len(call.operands) > 1 and " " not in call.operands[0].text:
+        return execute(call)
+    return run_shell_code(call, joined(call.operands[:1]), call.scope.on_host(RemoteHost(call.name), _WORKING_FOLDER))
+
+
 def run_container(call: ProgramCall) -> Value:
     """`docker run`: only what is mounted outlasts the command."""
     scope, mounts, volumes = call.scope, [], []
