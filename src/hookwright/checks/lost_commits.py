@@ -51,5 +51,5 @@ def _is_agents(branch: Resource, ctx: CheckContext) -> bool:
 def _tip_of(branch: Resource, ctx: CheckContext) -> str:
     with suppress(GitError):
         if repository := _repository_of(branch, ctx):
-            return repository.run("rev-parse", "--verify", f"refs/heads/{branch.name}").decode().strip()
+            return repository.tip_of(branch.name)
     return ""

@@ -177,6 +177,10 @@ class Repository:
         """Return HEAD's commit id, or "" before the first commit."""
         return self.run("rev-parse", "--quiet", "--verify", "HEAD", accept=(0, 1)).decode().strip()
 
+    def tip_of(self, branch: str) -> str:
+        """Return a local branch's commit id. Raises `GitError` if there is no such branch."""
+        return self.run("rev-parse", "--verify", f"refs/heads/{branch}").decode().strip()
+
     def committed_since(self, commit: str) -> list[Path]:
         """Return the files that differ between a commit and HEAD. With no commit, all files of HEAD."""
         head = self.head()
