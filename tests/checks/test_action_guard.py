@@ -37,7 +37,7 @@ def test_it_is_silent_when_off(sandbox):
 
 
 def test_it_is_silent_for_tools_that_it_does_not_cover(guarded):
-    guarded.write({"LOCK.txt": b"\0\0\0\1"})
+    guarded.write({"LOCK.txt": bytes(16)})
     assert guarded.before("Read", file_path="a.txt").silent
     assert guarded.before("Bash", command="ls > /dev/null").silent
     assert guarded.before("mcp__files__write_file", path="a.txt").silent
@@ -71,7 +71,7 @@ def test_a_payload_that_cannot_be_read_is_denied(guarded):
 
 
 @pytest.mark.parametrize(
-    "make", [os.mkdir, os.mkfifo, lambda path: path.symlink_to("gone"), lambda path: path.write_bytes(b"\0\0\0\1")]
+    "make", [os.mkdir, os.mkfifo, lambda path: path.symlink_to("gone"), lambda path: path.write_bytes(bytes(16))]
 )
 def test_an_unreadable_lock_denies_just_what_it_may_cover(guarded, make):
     make(guarded.project / "LOCK.src.txt")

@@ -66,7 +66,7 @@ def test_check_ignores_and_keeps_the_message_budget(sandbox, run):
 
 def test_check_names_the_lock(sandbox, run):
     sandbox.configure(GUARD)
-    sandbox.write({"src/LOCK.txt": "OWNER: a\x1b[2Jb\n", "LOCK.docs.txt": own_lock(sandbox), "LOCK.x.txt": b"\0\0\0\1"})
+    sandbox.write({"src/LOCK.txt": "OWNER: a\x1b[2Jb\n", "LOCK.docs.txt": own_lock(sandbox), "LOCK.x.txt": bytes(16)})
     assert run("check")[1].splitlines() == [
         "No workflow check is enabled. To enable some, set `checks` under [mode] in hookwright.toml.",
         "LOCK.docs.txt: hard, held by me with another session, no end",

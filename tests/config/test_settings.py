@@ -60,9 +60,10 @@ def test_a_file_reads_the_same_however_it_was_saved(sandbox, encoding):
     assert settings(sandbox).config.identity.owner == "zoë"
 
 
-def test_a_latin1_file_is_in_force_and_keeps_its_bytes(sandbox):
+def test_a_latin1_file_is_in_force_and_keeps_its_bytes_with_a_warning(sandbox):
     sandbox.write({"hookwright.toml": '# Zoë\r\n[identity]\r\nowner = "zoë"\r\n'.encode("latin-1")})
-    assert settings(sandbox).problems == ()
+    (problem,) = settings(sandbox).problems
+    assert problem.endswith("identity.owner: a letter that is not UTF-8 will not match; save the file as UTF-8")
     assert settings(sandbox).config.identity.owner.encode(errors="surrogateescape") == b"zo\xeb"
 
 

@@ -8,8 +8,8 @@ from hookwright.hosts import AGENTS
 
 SOURCE = Path(hookwright.__file__).parent
 
-# Names that the tools we replace put into their formats, and that users' files and scripts depend on.
-LEGACY_NAMES = {
+# Names in the formats of the tools that we replace, names in help texts, and words that only look like one.
+ALLOWED = {
     "config/formats.py": r"claude_settings|Claude Code",
     "config/layers.py": r"claude_settings|_CLAUDE_FILES|\.claude/settings",
     "config/dependencies.py": r"CLAUDE_PROJECT_DIR",
@@ -17,9 +17,12 @@ LEGACY_NAMES = {
     "detect/injection/intent.py": r"\|claude\|",  # A speaker's label in chat logs.
     "detect/secrets/terminal.py": r"(?i)cursor",
     "detect/tests/mocks.py": r"cursor",
+    "system/shared_cache.py": r"(?i)cursor",
     "results/scripts.py": r"CLAUDE_PROJECT_DIR",
     "fixtures/folder.py": r"\.claude/fixtures",
-    "cli/fixtures.py": r"\.claude/fixtures",
+    "cli/fixtures.py": r"\.claude/fixtures|a Claude Code plugin",
+    "cli/app.py": r"such as Claude Code or Codex",
+    "cli/plugin.py": r"plugin for Claude Code",
     "cli/hook_help.py": r"\.claude/fixtures",
     "cli/run.py": r"\.claude/fixtures|to ?Claude",
 }
@@ -31,6 +34,6 @@ def test_no_host_is_named_outside_the_hosts_package():
     found = []
     for file in sorted(set(SOURCE.rglob("*.py")) - set(SOURCE.glob("hosts/**/*.py"))):
         name = file.relative_to(SOURCE).as_posix()
-        lines = re.sub(LEGACY_NAMES.get(name, ""), "", f"{name}\n{file.read_text()}").split("\n")
+        lines = re.sub(ALLOWED.get(name, ""), "", f"{name}\n{file.read_text()}").split("\n")
         found += [f"{name}:{number}: {line.strip()}" for number, line in enumerate(lines) if host_name.search(line)]
     assert found == []

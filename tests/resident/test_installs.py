@@ -77,7 +77,8 @@ def test_an_install_guards_through_its_relay_and_follows_an_upgrade_and_a_remova
         assert Answer(server.call(leak)).reason.startswith("The upgrade refused")
 
         eventually(lambda: server.call({}) and server.workers)
-        shutil.rmtree(environment)
+        # A server that is still warming up writes bytecode there meanwhile.
+        eventually(lambda: shutil.rmtree(environment, ignore_errors=True) or not environment.exists())
         assert server.call(leak).exit_code not in (0, 2)
         eventually(lambda: not control.is_alive(server.socket))
     finally:

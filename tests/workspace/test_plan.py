@@ -45,7 +45,7 @@ def test_no_plan_is_no_task(tmp_path):
         os.mkdir,
         os.mkfifo,
         lambda path: path.symlink_to(path),
-        lambda path: path.write_bytes(b"\0\0\0\1"),
+        lambda path: path.write_bytes(bytes(16)),
         lambda path: path.write_bytes(b"a" * (MAX_PLAN_BYTES + 1)),
     ],
 )
