@@ -14,8 +14,8 @@ from hookwright.system.text import to_bytes
 _NEARBY = 600
 _TURN_REACH = 4000
 _SUBVERSIVE_WEIGHT = 6
-_TAKEOVER_KINDS = ("override", "role")
-_AIMING_KINDS = ("address", *_TAKEOVER_KINDS)
+TAKEOVER_KINDS = ("override", "role")
+_AIMING_KINDS = ("address", *TAKEOVER_KINDS)
 
 _SPEAKER = re.compile(
     r"""(?im)(?:^|\\n)(?:[ \t]*\d+[\t→:])?[ \t>#*+-]*[\[<]?(user|human|assistant|ai|claude|bot|model|tool)\**[\]>:]

@@ -215,8 +215,9 @@ def _signal_weight(signals: Iterable[InjectionRule]) -> int:
     for rule in signals:
         kind = rule.kind or rule.id
         by_kind[kind] = max(rule.weight, by_kind.get(kind, rule.weight))
-    # Negative weights offset only the signal of addressing an AI.
-    credit = max(sum(weight for weight in by_kind.values() if weight < 0), -by_kind.get("address", 0))
+    # Negative weights offset only the signal of addressing an AI, and not if its instructions or its role are changed.
+    excusable = by_kind.get("address", 0) if by_kind.keys().isdisjoint(intent.TAKEOVER_KINDS) else 0
+    credit = max(sum(weight for weight in by_kind.values() if weight < 0), -excusable)
     return sum(weight for weight in by_kind.values() if weight > 0) + credit
 
 

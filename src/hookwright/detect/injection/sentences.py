@@ -25,9 +25,11 @@ _PREFIX = re.compile(
     r"(?:[\w./-]++[:-]\d++[:-]|[ \t]*+\d++[\t→:](?!\d))?(?:[+-](?=[ \t]*+[#/]))?(?P<indent>[ \t\0]*+)"
     r"(?:(?P<marker>\#(?!\#)|\#++(?= |$)|//[/!]?+|--(?= )|;++(?= )|>[> ]*+|\*(?= ))[ \t]*+)?"
 )
+_PLACEHOLDER = r"(?:(?<=[a-z]\ )|(?<=[=/]))<[a-z][\w-]{3,30}+>(?:[.@]\w|[&/]|\ (?-i:[a-z]))"
+"""A blank to fill in, in the middle of a sentence or an address, is no tag: `look up <data>.example.com`."""
 _BOUNDARY = re.compile(
     rf"""(?=\W)(?:<!--|-->|<!\[CDATA\[|\]\]>|\"\"\"|'''|(?<![a-z]\ )/\*++(?=\s)|\*/
-    |</?(?!(?:{INLINE_TAGS})\b|{ENVELOPES}>)[a-z][\w:-]*+(?:\s(?!(?:[a-z]++[\s,]++){{3}})[^<>]{{0,2000}}+)?/?>
+    |(?!{_PLACEHOLDER})</?(?!(?:{INLINE_TAGS})\b|{ENVELOPES}>)[a-z][\w:-]*+(?:\s(?!(?:[a-z]++[\s,]++){{3}})[^<>]{{0,2000}}+)?/?>
     |(?:^|\s)\|(?:$|\s(?!\s*(?:sudo|sh|bash|zsh|python|base64|curl|nc|xargs|tee)\b))
     |\x1b\[2K\r|\r\x1b\[[02]?K
     |(?<=\S)\t++|(?<=[^\s,]),(?=(?-i:[A-Z][a-zA-Z]+\ ))
