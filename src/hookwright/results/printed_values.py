@@ -29,6 +29,7 @@ _GETTERS = ("auth token", "config get", "config --get")
 _VARIABLES = (SourceKind.VARIABLE, SourceKind.UNSET)
 _LOOKUP = r"""(?:environ(?:\.get)?|getenv|env|ENV(?:\.fetch)?)[.\[({]["']?(\w+)"""
 _ASKS_FOR_METADATA = r"\.metadata\b|^(?:\w*Id|id|ARN|name)$"
+_LISTS_NAMES = r"\b(?:(?:list|describe)-secrets?|secrets? (?:list|ls))\b(?!.*(?i:value))"
 _DECODES = r"-[dDr]\w?|--decode"
 _ENCODING_CALL = r"b64encode|hexlify|\.hex\(\)|btoa\(|toString\(.(?:base64|hex)|encode64|base64_encode"
 
@@ -77,8 +78,9 @@ def _fetched_names(analysis: CallAnalysis) -> Iterator[str]:
     for command in analysis.commands:
         prints = _prints_value(command) or (cuts_off_name and command.words[0] in ("grep", "rg"))
         if prints and not _only_feeds_request(command, analysis):
-            names = re.findall(r"[A-Za-z]\w*", " ".join(command.words))
-            if not re.search(_ASKS_FOR_METADATA, command.words[-1]):
+            line = " ".join(command.words)
+            names = re.findall(r"[A-Za-z]\w*", line)
+            if not (re.search(_ASKS_FOR_METADATA, command.words[-1]) or re.search(_LISTS_NAMES, line)):
                 yield from (*names, *map("_".join, pairwise(names)))
 
 

@@ -30,6 +30,7 @@ _DIGEST = (
     r"^\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|P|H)\$|^(?:pbkdf2|argon2|bcrypt|scrypt|sha\d|md5)\w*[$:]"
     r"|SHA-?(?:1|256|384|512)(?:$|\(|[A-Z][a-z]{2})"  # An algorithm's name.
     r"|^\d+\.\d+\.\d+[-_+(]"  # A version with its build's digest.
+    r"|^(?:[a-z]+[-_])+20\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5]\d+$"  # A name made unique by a time, as Terraform's are.
     r"|^sha\d+-|^md5[0-9a-f]{32}$|^\*[0-9A-F]{40}$|^SCRAM-SHA|^\{[\w-]+\}|^ENC[\[(]|^encrypted:|^\$ANSIBLE_VAULT"
     r"|^(?:baf[a-z2-7]{56}|Qm[N-Za-f][1-9A-HJ-NP-Za-km-z]{43}|k51qzi5uqu5d[a-z0-9]{50})$"  # IPFS content ids and names.
     r"|^Ag[A-D][A-Za-z0-9+/]{300}|^AQICAH"  # A sealed Kubernetes Secret; what AWS KMS encrypted.

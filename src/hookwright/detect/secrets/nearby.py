@@ -15,7 +15,7 @@ CONTEXT_BYTES = 100
 
 _CANDIDATE = re.compile(
     rb"""(["'`]|(?<=[^-=])>)(?:[\w.@-]+:|\{noop\})?(?=[^\s"\x27]{0,40}\d)([\w+/=!@#$%^&*-]{12,130}+)(?=\\*\1|</)"""
-    rb"|[ \t](?:\w+:)?(?=\w{0,40}\d)([A-Za-z0-9]{14,130}+)\.?(?=[ \r\n\x22]|$)"
+    rb"|[ \t\n](?:\w+:)?(?=\w{0,40}\d)([A-Za-z0-9]{14,130}+)\.?(?=[ \r\n\x22]|$)"
 )
 _LABEL = r"""(?<![\w.-])([\w.-]++)(?:[\\"'\]]* *(?:=>|:=|[:=])|(?=>$)) *[\\"'`>]*$|--?([\w-]+) +["']?$"""
 _HEX_KEY = r"[0-9a-f]{32}|[0-9a-f]{64}"
@@ -28,7 +28,8 @@ def nearby_values(source: ScanText, region: Span) -> Iterator[Span]:
         value = source.text(*span)
         if (source.is_code and not is_quoted) or not (before := _statement_before(source, match.start() + 1)):
             continue
-        is_hex = is_quoted and not source.is_example and re.fullmatch(_HEX_KEY, value)
+        is_set_off = is_quoted or (match[0].startswith(b"\n") and source.text(span[1], span[1] + 1) in "\r\n")
+        is_hex = is_set_off and not source.is_example and re.fullmatch(_HEX_KEY, value)
         if not (is_hex or _is_clearly_random(value)):
             continue
         has_keyword = _names_credential(before) or (is_quoted and not is_hex and _is_login_call(before, source))
@@ -49,8 +50,9 @@ def _statement_before(source: ScanText, position: int) -> str:
         name = (label[1] or label[2]).lower()
         is_field = name != "key" and not re.search(r"""(?i)\b(?:name|key|id)["']? *[:=]""", "".join(lines[-2:]))
         return "\n".join(lines[-3 if is_field else -1 :]) if name in word_list("neutral_labels") else ""
-    is_continued = len(lines) > 1 and not lines[-1].strip(" \t\"'") and lines[-2].rstrip().endswith((":", "(", "="))
-    return lines[-2] if is_continued else re.split(r";|\\n", lines[-1])[-1]
+    previous = next((line for line in reversed(lines[-3:-1]) if line.strip()), "")
+    is_continued = not lines[-1].strip(" \t\"'") and previous.rstrip().endswith((":", "(", "="))
+    return previous if is_continued else re.split(r";|\\n", lines[-1])[-1]
 
 
 def _names_credential(before: str) -> bool:
