@@ -129,6 +129,9 @@ def _sanitize_or_validate(interp: Interpreter, meaning: Sanitizer | Validator, s
 def _modelled(interp: Interpreter, meanings: Sequence[Meaning], callee: Value, site: CallSite) -> Value | None:
     if "safe" in meanings:
         return Value(values.only_weak(values.taints_of(site.inputs)).taints, name=f"{callee.name}()")
+    owner = site.receiver.definition if site.receiver else None
+    if "member_of" in meanings and isinstance(owner, ClassInfo) and owner.node.is_enum:
+        return SAFE
     if "source" in meanings and values.from_request(callee):
         key = site.argument(0).constant
         read = values.part(callee, key) if isinstance(key, str) else callee
