@@ -131,3 +131,9 @@ def test_damaged_code_is_analysed_without_a_crash(path, data):
     start, cut = data.draw(st.integers(0, len(sample))), data.draw(st.integers(0, 400))
     text = "<?php " * path.endswith("php") + sample[start : start + cut] + sample[start + cut + 7 : start + 600]
     assert all(0 <= finding.start < finding.end <= len(text) for finding in code.find(text, path))
+
+
+def test_a_finding_in_a_php_template_points_at_its_tag():
+    text = "<h1>Café's menu</h1>\r\n<?php $dish = $_GET['dish'] ?>\r\n<p><?= $dish ?></p>\r\n"
+    (found,) = code.find(text, "menu.php")
+    assert text[found.start : found.end].startswith("<?= $dish")
