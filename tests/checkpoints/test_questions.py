@@ -102,6 +102,16 @@ def test_the_agent_may_delete_a_branch_that_holds_only_its_own_work(project, use
     assert project.before("Bash", command="git branch -D spike").decision == "ask"
 
 
+def test_a_yes_to_dropping_one_stash_does_not_cover_work_that_is_stashed_later(project):
+    project.write({"app.py": "old\n"})
+    project.git("stash")
+    project.agent_runs("git stash drop -q")
+    project.write({"app.py": "new\n"})
+    project.git("stash")
+
+    assert project.before("Bash", command="git stash clear").decision == "ask"
+
+
 def test_the_agent_may_drop_its_own_stash_but_not_the_users(project):
     project.write({"dos.txt": "mine\n"})
     prompt(project)

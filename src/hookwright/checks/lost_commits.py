@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from msgspec.structs import replace
+
+from hookwright.checkpoints.commits import stashes
 from hookwright.checks.checkpoints import holds_commits
 from hookwright.checks.context import CheckContext
 from hookwright.checks.own_stashes import drops_only_saved_own_stashes, stashes_at_stake
@@ -22,6 +25,18 @@ def loses_only_saved_own_work(violation: Violation, ctx: CheckContext) -> bool:
     commits_first = any(keeps.how == "commit" for keeps in ctx.analysis.effects_of(Keeps))
     is_own = not commits_first and all(_is_agents(branch, ctx) for branch in violation.targets)
     return is_own and holds_commits(_at_stake(violation, ctx), ctx)
+
+
+def with_stashes_named(violation: Violation, ctx: CheckContext) -> Violation:
+    """An answer holds for the stashes that are there now, and not for work that is stashed later."""
+    if violation.rule.id != _STASH:
+        return violation
+    return replace(violation, targets=tuple(_with_stashes(target, ctx) for target in violation.targets))
+
+
+def _with_stashes(target: Resource, ctx: CheckContext) -> Resource:
+    repository = ctx.workspace.repository_of(native_path(target.name)) if target.known and not target.within else None
+    return replace(target, within=" ".join(commit[:12] for commit in stashes(repository))) if repository else target
 
 
 def commits_sentence(violation: Violation, ctx: CheckContext) -> str:

@@ -54,9 +54,9 @@ def find_violations(ctx: CheckContext) -> list[Violation]:
 
     if not (violations := judge(effects, ctx.once(facts))):
         return []
-    from hookwright.checks.lost_commits import loses_only_saved_own_work
+    from hookwright.checks.lost_commits import loses_only_saved_own_work, with_stashes_named
 
-    return [violation for violation in violations if not loses_only_saved_own_work(violation, ctx)]
+    return [with_stashes_named(each, ctx) for each in violations if not loses_only_saved_own_work(each, ctx)]
 
 
 def _only_edits(effect: Effect, ctx: CheckContext) -> bool:
