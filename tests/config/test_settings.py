@@ -60,11 +60,9 @@ def test_a_file_reads_the_same_however_it_was_saved(sandbox, encoding):
     assert settings(sandbox).config.identity.owner == "zoë"
 
 
-def test_a_latin1_file_is_in_force_and_keeps_its_bytes_with_a_warning(sandbox):
+def test_a_latin1_file_is_in_force(sandbox):
     sandbox.write({"hookwright.toml": '# Zoë\r\n[identity]\r\nowner = "zoë"\r\n'.encode("latin-1")})
-    (problem,) = settings(sandbox).problems
-    assert problem.endswith("identity.owner: a letter that is not UTF-8 will not match; save the file as UTF-8")
-    assert settings(sandbox).config.identity.owner.encode(errors="surrogateescape") == b"zo\xeb"
+    assert (settings(sandbox).config.identity.owner, settings(sandbox).problems) == ("zoë", ())
 
 
 def test_ignore_lists_of_all_four_files_are_merged_and_otherwise_the_project_wins(sandbox):

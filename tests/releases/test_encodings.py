@@ -16,7 +16,7 @@ def user(tmp_path):
     return Upgraded(tmp_path.resolve(), "0.1.0")
 
 
-@pytest.fixture(params=["utf-16-le", "utf-16-be", "utf-32-le with a mark", "utf-32-be with a mark"])
+@pytest.fixture(params=["utf-16-le", "utf-16-be", "utf-32-le with a mark", "utf-32-be with a mark", "latin-1"])
 def encode(request):
     codec, _, mark = request.param.partition(" ")
     return lambda text: ("\ufeff" * bool(mark) + text).encode(codec)
@@ -51,10 +51,10 @@ def test_fixtures_expectations_and_stand_ins_are_read(user, encode):
     assert user.invoke("scan", folder).returncode == 1
 
 
-@pytest.mark.parametrize(("owner", "decision"), [("dev", None), ("ana", "deny")])
+@pytest.mark.parametrize(("owner", "decision"), [("José", None), ("Josè", "deny")])
 def test_a_lock_keeps_out_all_but_its_owner(user, encode, owner, decision):
     user.configure(
-        '[identity]\nowner = "dev"\nscope = "app"\nhost = "desk"\ntarget = "app"\n[action_guard]\nenabled = true\n'
+        '[identity]\nowner = "José"\nscope = "app"\nhost = "desk"\ntarget = "app"\n[action_guard]\nenabled = true\n'
     )
     lock = f"OWNER: {owner}\nSCOPE: app\nHOST: desk\nTARGET: app\nSESSION: {user.session}\n"
     user.write({"LOCK.txt": encode(lock)})
@@ -67,8 +67,6 @@ def test_uninstall_takes_the_hooks_out_of_an_agents_settings(user, encode):
     assert json.loads((user.project / SETTINGS).read_bytes()) == json.loads(user.notes["before_init"][SETTINGS])
 
 
-def test_a_latin1_config_is_in_force_and_a_value_that_would_not_match_is_named(user):
-    user.write({"hookwright.toml": '# café\nseverity = "low"\nexclude = ["données/"]\n'.encode("latin-1")})
-    shown = json.loads(user.invoke("config", "--json").stdout)
-    assert shown["settings"]["severity"]["value"] == "low"
-    assert "exclude: a letter that is not UTF-8" in str(shown["problems"])
+def test_a_latin1_fixture_keeps_its_letters(user):
+    user.write({"old/a.json": '{"hook_event_name": "UserPromptSubmit", "prompt": "café"}'.encode("latin-1")})
+    assert [fixture["prompt"] for fixture in load_fixtures(user.project / "old")] == ["café"]

@@ -24,7 +24,7 @@ from hookwright.system.files import path_digest, read_bytes, read_regular, write
 from hookwright.system.folders import POLICY_VARIABLE, Folders
 from hookwright.system.paths import exists, find_upwards, is_inside, real
 from hookwright.system.posix import changed_at
-from hookwright.system.text import decode
+from hookwright.system.text import as_first_release_read, decode
 
 FILE_NAME = "hookwright.toml"
 PROJECT_FILES = ((".vcp/config.json", formats.vcp), ("workflowhooker.toml", formats.toml), (FILE_NAME, formats.toml))
@@ -136,7 +136,7 @@ def _parse(path: str, data: bytes, _changed: int, form: formats.Format, owner: O
     """`_changed` is only there to key the cache: content that comes back must become the last valid version again."""
     if owner is Owner.ADMINISTRATOR and not data:  # As a failed deployment leaves it.
         raise ValueError("it is empty")
-    document = form(decode(data))
+    document = form(as_first_release_read(decode(data)))
     layer = _layer(path, owner, document)
     if owner is not Owner.ADMINISTRATOR or not layer.problems:
         _save_last_valid(path, document, state)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 import time
@@ -14,7 +13,6 @@ import msgspec
 
 from hookwright.config.keys import TABLES, TYPES, flatten, suggestion
 from hookwright.model.finding import FAMILIES, HOUSE_FAMILIES, IGNORABLE_FAMILIES, Rule
-from hookwright.system.text import well_formed
 
 _FAMILIES = (*FAMILIES, *HOUSE_FAMILIES)
 _DECISIONS = {
@@ -41,8 +39,6 @@ def validate(document: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
     for key, value in flatten(document):
         if key in TYPES:
             _validate_key(key, value, values, problems)
-            if (written := json.dumps(value, ensure_ascii=False, default=str)) != well_formed(written):
-                problems.append(f"{key}: a letter that is not UTF-8 will not match; save the file as UTF-8")
         elif key in TABLES:
             problems.append(f"{key}: expected a table, written [{key}]")
         elif key not in _ACCEPTED_AND_UNUSED:

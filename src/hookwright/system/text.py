@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 T = TypeVar("T")
 
 _BINARY_SAMPLE = 8000
+_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
 class FileEncoding(NamedTuple):
@@ -27,6 +28,11 @@ def decode(data: bytes) -> str:
     Bytes that are not UTF-8, such as Latin-1 letters, become lone surrogates, and encode back to the same bytes.
     """
     return data.decode(json.detect_encoding(data), errors="surrogateescape")
+
+
+def as_first_release_read(text: str) -> str:
+    """Migrate a decoded config, lock or fixture: 0.1.0 took the bytes that are not UTF-8 for Latin-1 letters."""
+    return text.translate(_LATIN_1)
 
 
 def decode_for_editing(data: bytes) -> tuple[str, FileEncoding]:

@@ -13,6 +13,7 @@ from hookwright.model.finding import UninspectableError
 from hookwright.model.limits import MEGABYTE
 from hookwright.system.files import read_text
 from hookwright.system.paths import self_and_parents
+from hookwright.system.text import as_first_release_read
 from hookwright.workspace.lock_format import FOLDER_LOCK, PREFIX, Coverage, Lock, child_lock, kind_of, parse
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.tree import entries_below
@@ -29,7 +30,7 @@ class Locks(Struct, frozen=True):
 
 def read_lock(path: Path) -> Lock | None:
     kind, text = kind_of(path.name), read_text(path, MAX_LOCK_BYTES)
-    return None if kind is None or text is None else parse(path, kind, text)
+    return None if kind is None or text is None else parse(path, kind, as_first_release_read(text))
 
 
 def find_locks(workspace: Workspace, paths: Iterable[Path], *, below: Iterable[Path] = ()) -> Locks:
