@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -156,7 +155,9 @@ def words_of(text: str) -> set[str]:
 
 def undisguised(text: str) -> str:
     """Undo the escapes of JSON and HTML, invisible characters and defanging."""
-    if "&" in text:
+    if "&amp;" in text or "&#" in text:
+        import html
+
         text = re.sub(r"&(?:amp|#\d{1,7}|#x[0-9a-fA-F]{1,6});", lambda entity: html.unescape(entity[0]), text)
     if not text.isascii():
         text = re.sub("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]", "", unicodedata.normalize("NFKC", text))

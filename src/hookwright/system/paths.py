@@ -29,6 +29,7 @@ def native_path(path: str) -> Path:
     return Path(to_native(path))
 
 
+@lru_cache(maxsize=64)
 def absolute(path: str, cwd: Path) -> Path:
     """Join and normalise, without following links."""
     return Path(os.path.normpath(os.path.join(cwd, to_native(path))))

@@ -24,12 +24,26 @@ _COMPARED = rf"""WORD["'\]()]{{0,4}}{_EQUALS}(?:["'`][^"'`]|[A-Z_]{{3}})|["']{_E
 _SET = r"""["'\]]*\s*(?:[+|?]*=(?!=)|[:,}])"""
 
 
+class _Usage(NamedTuple):
+    """A piece of text that a finding needs, such as a word where it is called."""
+
+    pattern: str = ""
+    unless_given_a_literal: bool = False
+    """Apart from `pattern`, because it is long, and would be compiled again for each word."""
+
+    def occurs_in(self, text: str) -> bool:
+        uses = _compiled(self.pattern).finditer(text)
+        if not self.unless_given_a_literal:
+            return any(uses)
+        return any(not _compiled(_GIVEN_A_LITERAL).match(text, use.end()) for use in uses)
+
+
 class _Trigger(NamedTuple):
     sink: Sink
     owners: tuple[frozenset[bytes], ...]
     """One word of each set must be in the file too, in any letter case."""
-    usage: str
-    context: tuple[str, ...]
+    usage: _Usage
+    context: tuple[_Usage, ...]
     """Patterns that must be found somewhere in the file too."""
     pieces: tuple[tuple[str, ...], ...]
     """And one text of each group, in any letter case."""
@@ -40,7 +54,7 @@ class Prefilter:
         self._vocabulary = vocabulary
         self._triggers: defaultdict[bytes, list[_Trigger]] = defaultdict(list)
         for sink in sinks:
-            context = tuple(self._context(sink))
+            context = tuple(map(_Usage, self._context(sink)))
             for use in USES:
                 for pattern in sink.names(use):
                     *parts, own = _required_words(pattern)
@@ -61,15 +75,14 @@ class Prefilter:
         if resemblance := "secret" if sink.needs == "secret" else sink.resembles:
             yield self._vocabulary.resembles[resemblance].hint
 
-    def _usage(self, word: str, sink: Sink, use: Use, pattern: str) -> str:
-        """Return the pattern of a word where it is used in a way that could be a finding."""
+    def _usage(self, word: str, sink: Sink, use: Use, pattern: str) -> _Usage:
         if word in self._vocabulary.spellings.values():
-            return ""
+            return _Usage()
         if word == "return":
-            return _RETURNS_TEXT
+            return _Usage(_RETURNS_TEXT)
         usage = rf"{word}\b(?<!\w{word})(?<!def {word})"
         if use == "mention" and sink.needs == "literal":
-            return _COMPARED.replace("WORD", word)
+            return _Usage(_COMPARED.replace("WORD", word))
         if use == "option":
             usage += f"(?={_SET})"
         elif use == "assign":
@@ -78,7 +91,7 @@ class Prefilter:
             usage += "" if "." in pattern else rf"(?<!\.{word})"
             is_method = pattern.startswith("*") and not pattern.startswith("**")
             usage += f"(?={_CALLED})" if is_method or sink.resembles else f"(?={_CALLED}|{_RENAMED.format(word=word)})"
-        return usage + (f"(?!{_GIVEN_A_LITERAL})" if _checks_first_argument(sink) else "")
+        return _Usage(usage, _checks_first_argument(sink))
 
     def words(self, text: str) -> set[bytes]:
         for symbol, word in self._vocabulary.spellings.items():
@@ -98,7 +111,7 @@ class Prefilter:
 class Watchlist:
     """The words that may name a sink in one file. Code that uses none of them needs no analysis."""
 
-    def __init__(self, prefilter: Prefilter, usages: dict[bytes, set[str]]) -> None:
+    def __init__(self, prefilter: Prefilter, usages: dict[bytes, set[_Usage]]) -> None:
         self._prefilter = prefilter
         self._usages = usages
         self._of_sinks = dict(usages)
@@ -111,19 +124,19 @@ class Watchlist:
 
     def add(self, name: str) -> None:
         """Watch another name: an alias of a sink, or a function that wraps one."""
-        self._usages.update({word: {""} for word in words_of(name)})
+        self._usages.update({word: {_Usage()} for word in words_of(name)})
 
     def used_in(self, text: str, *, directly: bool = False) -> bool:
         usages = self._of_sinks if directly else self._usages
         present = usages.keys() & self._prefilter.words(text)
-        return any(_compiled(usage).search(text) for word in present for usage in usages[word])
+        return any(usage.occurs_in(text) for word in present for usage in usages[word])
 
 
 class _File:
     def __init__(self, text: str, words: set[bytes]) -> None:
         self.text = text
         self._words = words
-        self._found: dict[str, bool] = {}
+        self._found: dict[_Usage, bool] = {}
 
     @cached_property
     def lower_words(self) -> set[bytes]:
@@ -141,10 +154,10 @@ class _File:
         present = (any(piece in self.lower_text for piece in group) for group in trigger.pieces)
         return all(present) and all(map(self._has, trigger.context))
 
-    def _has(self, pattern: str) -> bool:
-        if pattern not in self._found:
-            self._found[pattern] = _compiled(pattern).search(self.text) is not None
-        return self._found[pattern]
+    def _has(self, usage: _Usage) -> bool:
+        if usage not in self._found:
+            self._found[usage] = usage.occurs_in(self.text)
+        return self._found[usage]
 
 
 _compiled = cache(re.compile)
