@@ -69,4 +69,4 @@ def test_uninstall_takes_the_hooks_out_of_an_agents_settings(user, encode):
 
 def test_a_latin1_fixture_keeps_its_letters(user):
     user.write({"old/a.json": '{"hook_event_name": "UserPromptSubmit", "prompt": "café"}'.encode("latin-1")})
-    assert [fixture["prompt"] for fixture in load_fixtures(user.project / "old")] == ["café"]
+    assert [fixture.input["prompt"] for fixture in load_fixtures(user.project / "old")] == ["café"]
