@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 
@@ -8,7 +10,7 @@ def started(sandbox):
     return sandbox
 
 
-def test_the_user_is_reminded_once_for_each_set_of_changes(started):
+def test_the_user_is_reminded_once_until_the_next_commit(started):
     started.agent_writes("a.txt", "b\n")
     answer = started.send("Stop")
     assert "changed 1 file" in answer.notice
@@ -16,13 +18,18 @@ def test_the_user_is_reminded_once_for_each_set_of_changes(started):
     assert answer.json.keys() == {"systemMessage"}
     assert started.send("Stop").silent
     started.agent_writes("a.txt", "c\n")
+    started.agent_writes("b.txt", "c\n")
+    assert started.send("Stop").silent
+    started.commit()
+    started.agent_writes("a.txt", "d\n")
     assert "changed 1 file" in started.send("Stop").notice
 
 
-def test_the_same_content_written_again_is_no_new_change(started):
+def test_a_reminder_that_was_stored_without_its_commit_still_counts(started):
     started.agent_writes("a.txt", "b\n")
     started.send("Stop")
-    started.agent_writes("a.txt", "b\n")
+    (journal,) = started.state.rglob("Reminded.jsonl")
+    journal.write_text(json.dumps({"files": json.loads(journal.read_text())["files"]}) + "\n")
     assert started.send("Stop").silent
 
 

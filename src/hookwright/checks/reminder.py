@@ -1,4 +1,4 @@
-"""At Stop, remind the user to review what the agent changed: once for each set of changes."""
+"""At Stop, remind the user to review what the agent changed: once until the next commit."""
 
 from __future__ import annotations
 
@@ -14,13 +14,18 @@ class Reminded(Fact, frozen=True):
 
     files: tuple[str, ...]
     """For each file, a fingerprint of its name and content."""
+    head: str | None = None
+    """The commit that the changes were made on."""
 
 
 def check(ctx: CheckContext) -> Verdict:
-    paths = ctx.authorship.agents_changes()
-    if not paths:
+    repository, reminders = ctx.workspace.repository, ctx.session.recall(Reminded)
+    if not (repository and (paths := ctx.authorship.agents_changes())):
         return NO_VERDICT
-    known = {state for fact in ctx.session.recall(Reminded) for state in fact.files}
+    head = repository.head()
+    if any(reminder.head == head for reminder in reminders):
+        return NO_VERDICT
+    known = {state for reminder in reminders for state in reminder.files}
     states = {ctx.authorship.version_of(path, by_content=len(paths) <= MAX_FILES_READ) for path in paths}
     if states <= known:
         return NO_VERDICT
@@ -28,4 +33,4 @@ def check(ctx: CheckContext) -> Verdict:
         f"Hookwright: the agent changed {pluralize(len(paths), 'file')}. Review its work before you commit: "
         "`hookwright scan --changed --only secrets,code,tests`."
     )
-    return Verdict(notices=(notice,), remember=(Reminded(tuple(sorted(states - known))),))
+    return Verdict(notices=(notice,), remember=(Reminded(tuple(sorted(states - known)), head),))
