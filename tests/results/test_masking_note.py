@@ -33,3 +33,16 @@ def test_a_default_session_costs_under_a_thousand_tokens(sandbox):
         sandbox.send("Stop", stop_hook_active=False).context,
     ]
     assert 0 < sum(map(estimated_tokens, contexts)) < 1000
+
+
+def test_the_user_hears_of_each_credential_once_and_the_model_each_time(sandbox):
+    first, second = token("github-token"), token("npm-token")
+    assert "masked 1 credential" in sandbox.after("Bash", first, command="./login").notice
+    sandbox.send("SessionStart", source="compact")
+
+    again = sandbox.after("Bash", f"token: {first}", command="./status")
+    both = sandbox.after("Bash", f"{first} {second}", command="./status")
+
+    assert (again.notice, again.context, both.context) == ("", FULL, SHORT)
+    assert "[hookwright:github-token:" in str(again.json)
+    assert both.notice == "Hookwright masked 1 credential in a tool's result (secrets/npm-token)."

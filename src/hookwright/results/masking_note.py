@@ -1,10 +1,17 @@
-"""What the model is told about masks: in full once, and again when a compaction may have dropped that."""
+"""What is said about masks.
+
+The model is told in full once, and again when a compaction may have dropped that. The user hears of each credential
+once.
+"""
 
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 
+from hookwright.model.finding import Rule
 from hookwright.model.verdict import Fact
+from hookwright.system.text import pluralize
 from hookwright.workspace.session import Session
 
 FULL = (
@@ -22,6 +29,22 @@ class MaskingNote(Fact, frozen=True):
 
     in_context: bool
     at: float
+
+
+class MasksReported(Fact, frozen=True):
+    stored_as = "MasksReported"
+
+    fingerprints: tuple[str, ...]
+
+
+def next_notice(masked: Mapping[str, Rule], session: Session) -> tuple[tuple[str, ...], tuple[Fact, ...]]:
+    """Return the notice of those credentials, given by fingerprint, that are new to the user, and what to remember."""
+    reported = {fingerprint for fact in session.recall(MasksReported) for fingerprint in fact.fingerprints}
+    if not (new := {fingerprint: rule for fingerprint, rule in masked.items() if fingerprint not in reported}):
+        return (), ()
+    listed = ", ".join(dict.fromkeys(rule.id for rule in new.values()))
+    notice = f"Hookwright masked {pluralize(len(new), 'credential')} in a tool's result ({listed})."
+    return (notice,), (MasksReported(tuple(new)),)
 
 
 def next_note(session: Session) -> tuple[str, tuple[Fact, ...]]:

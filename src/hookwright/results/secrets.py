@@ -21,12 +21,11 @@ from hookwright.model.finding import Finding
 from hookwright.model.verdict import Fact
 from hookwright.results.known_values import known_values_in
 from hookwright.results.markers import Splice, apply_splices, redact
-from hookwright.results.masking_note import next_note
+from hookwright.results.masking_note import next_note, next_notice
 from hookwright.results.printed_values import ENCODED_TEXT, encodes_credential, named_values_in
 from hookwright.results.stage import StageContext, StageResult, withheld
 from hookwright.system.files import read_text
 from hookwright.system.paths import absolute, exists, to_portable
-from hookwright.system.text import pluralize
 
 _SHORTEST_REPEAT = 8
 _MAX_REPEATED_VALUES = 64
@@ -61,10 +60,11 @@ def apply(ctx: StageContext) -> StageResult | None:
     rules = tuple(dict.fromkeys(distinct.values()))
     if ctx.call.changes_files:  # An echo of the file, about which the model was told when it read it.
         return StageResult(texts=texts, rules=rules)
-    listed = ", ".join(dict.fromkeys(rule.id for rule in rules))
-    notice = f"Hookwright masked {pluralize(len(distinct), 'credential')} in a tool's result ({listed})."
-    note, facts = next_note(ctx.session)
-    return StageResult(texts=texts, rules=rules, context=(note,), notices=(notice,), remember=(*facts, *_sources(ctx)))
+    note, noted = next_note(ctx.session)
+    masked = {ctx.workspace.fingerprint(value): rule for value, rule in distinct.items()}
+    notices, reported = next_notice(masked, ctx.session)
+    facts = (*noted, *reported, *_sources(ctx))
+    return StageResult(texts=texts, rules=rules, context=(note,), notices=notices, remember=facts)
 
 
 def secrets_of_result(ctx: StageContext) -> list[list[Finding]]:
