@@ -56,7 +56,12 @@ def is_recoverable(violation: Violation, ctx: CheckContext) -> bool | None:
     if rule.id == "shell/delete-whole-tree":
         entries = [entry for path in paths for entry in list_folder(str(path))]
         paths = [Path(entry) for entry in entries if entry.name != ".git" and not is_regenerable(entry.name)]
-    return can_undo(paths, ctx) and not (rule.id == "shell/discard-work" and _has_staged_version(paths, ctx))
+    return can_undo_discard(paths, ctx) if rule.id == "shell/discard-work" else can_undo(paths, ctx)
+
+
+def can_undo_discard(paths: list[Path], ctx: CheckContext) -> bool:
+    """Say whether a checkpoint holds all that is lost when git resets some files, on disk and in its index."""
+    return can_undo(paths, ctx) and not _has_staged_version(paths, ctx)
 
 
 def undo_sentence(recoverable: bool) -> str:
