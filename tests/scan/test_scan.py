@@ -42,6 +42,11 @@ def test_bare_carriage_returns_and_a_stray_nul_change_nothing(sandbox):
     assert [place[1:] for place in places(scan(sandbox))] == [(3, 798), (6, 502)] * 2
 
 
+def test_a_stray_nul_at_the_start_does_not_make_a_file_pass_for_utf16(sandbox):
+    sandbox.write({f"{name}.txt": f"{name[:-1]}\0\n{TOKEN}\n".ljust(100) for name in ("a", "ab")})
+    assert [place[1:] for place in places(scan(sandbox))] == [(2, 798)] * 2
+
+
 def test_it_sees_the_tree_as_git_does_and_says_what_it_skipped(sandbox):
     sandbox.commit({"tracked.log": TOKEN, "gone.txt": TOKEN})
     sandbox.write(
