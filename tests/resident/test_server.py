@@ -3,6 +3,7 @@ import os
 import signal
 import socket
 import stat
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def stalled(sandbox, server):
     mark = sandbox.home / "worker"
     script = f'test -e {mark} || {{ echo $PPID $$ > {mark}; sleep 60; }}; echo \'{{"action": "pass"}}\''
     sandbox.configure(f"[[results.transform]]\nmatcher = 'Bash'\ncommand = {json.dumps(script)}\ntimeout = 90")
-    server.start()
+    server.start(warm=False)
     call = sandbox.call("Bash", command="env")
     client = server.spawn(sandbox.payload("PostToolUse", **call, tool_response={"stdout": TOKEN}))
     worker, script_pid = map(int, eventually(lambda: mark.exists() and mark.read_text().split()))
@@ -58,7 +59,7 @@ def test_the_first_call_is_answered_and_starts_a_server_that_keeps_nothing_of_th
 
 @FASTEST_RELAY_ONLY
 def test_a_changed_config_holds_on_the_very_next_call_and_can_switch_the_server_off(sandbox, server, leak):
-    server.start()
+    server.start(warm=False)
     sandbox.write({"hookwright.toml": 'ignore = ["CWE-798"]'})
     assert not refuses(server, leak)
     sandbox.write({"hookwright.toml": 'ignore = ["CWE-799"]'})
@@ -84,7 +85,7 @@ def test_a_slow_call_blocks_no_other_and_a_worker_crash_follows_the_failure_tabl
     assert refuses(server, leak)
     os.kill(worker, signal.SIGSEGV)
     assert "crashed" in Answer(server.reply_of(client)).notice
-    eventually(lambda: len(set(server.workers) - {worker}) >= 2)
+    eventually(lambda: len(set(server.workers) - {worker}) >= 3)  # With the saver.
 
 
 def test_a_call_whose_server_is_killed_is_answered_in_process_and_recorded_once(sandbox, server, stalled):
@@ -93,23 +94,25 @@ def test_a_call_whose_server_is_killed_is_answered_in_process_and_recorded_once(
     os.killpg(killed, signal.SIGKILL)
     assert Answer(server.reply_of(client)).output["stdout"].startswith("[hookwright:")
     assert len(recorded(sandbox)) == 1
-    assert server.start().pid != killed  # Over the stale socket.
+    assert server.start(warm=False).pid != killed  # Over the stale socket.
 
 
 @FASTEST_RELAY_ONLY
 def test_a_worker_that_passes_its_deadline_is_replaced_and_the_call_refused(sandbox, server, leak):
     sandbox.write({"../bin/git": "#!/bin/sh\nkill -STOP $PPID\n"})  # As if the worker hung in native code.
     (sandbox.home / "bin/git").chmod(0o755)
-    answer = Answer(server.start().call(leak, env={"PATH": str(sandbox.home / "bin")}))
+    answer = Answer(server.start(warm=False).call(leak, env={"PATH": str(sandbox.home / "bin")}))
     assert answer.decision == "deny"
     assert "ran out of time" in answer.reason
     assert refuses(server, leak)
 
 
 def test_a_stopped_server_loses_no_call_and_does_not_repeat_it_when_it_wakes(sandbox, server, leak):
-    pid = server.start().pid
+    pid = server.start(warm=False).pid
     os.killpg(pid, signal.SIGSTOP)
+    os.utime(f"{server.socket}.lock", (0, 0))  # As if its last sign of life had run out.
     assert refuses(server, leak)
+    os.utime(f"{server.socket}.lock", (time.time() + 60,) * 2)  # So that the next call queues behind the first.
     os.killpg(pid, signal.SIGCONT)
     assert refuses(server, leak)
     control.stop(server.socket)
@@ -118,7 +121,7 @@ def test_a_stopped_server_loses_no_call_and_does_not_repeat_it_when_it_wakes(san
 
 @FASTEST_RELAY_ONLY
 def test_server_survives_disconnects_and_malformed_requests(server, leak):
-    pid = server.start().pid
+    pid = server.start(warm=False).pid
     for data in (
         b"",
         b"GET / HTTP/1.1\r\n\r\n",

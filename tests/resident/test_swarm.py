@@ -12,6 +12,7 @@ import pytest
 from hookwright.model.verdict import NO_VERDICT
 from hookwright.resident import control, server_lock
 from hookwright.resident.dispatch import dispatch
+from hookwright.resident.relay import MAX_WAIT_SECONDS
 from tests.support.sandbox import Answer
 from tests.support.server import FASTEST_RELAY_ONLY, RELAYS, eventually, parent_of
 
@@ -49,6 +50,7 @@ def test_of_many_first_calls_one_starts_the_server_and_the_others_wait_for_it(sa
 
 def test_when_the_starter_dies_a_waiting_call_takes_its_place(sandbox, server, path, leak, answered_by):
     lock = server_lock.acquire(path)
+    server_lock.show_life(lock, 60)
     clients = [server.spawn(leak) for _ in range(4)]
     eventually(lambda: all(map(is_waiting, clients)))
     os.close(lock)
@@ -70,19 +72,34 @@ def test_calls_that_queue_at_a_server_which_dies_while_loading_go_to_the_next(sa
 
 
 @FASTEST_RELAY_ONLY
-@pytest.mark.parametrize("listening", [False, True])
-def test_no_call_waits_for_ever_for_a_server_that_never_gets_ready(sandbox, server, path, leak, listening):
-    lock = server_lock.acquire(path)
-    server_lock.show_life(lock, 600)
+def test_no_call_waits_for_ever_for_a_server_that_never_gets_ready(server, path, leak):
+    listening = path.replace(str(server.runtime), str(elsewhere := server.runtime / "b"))
+    elsewhere.mkdir()
+    locks = [server_lock.acquire(path), server_lock.acquire(listening)]
+    for lock in locks:
+        server_lock.show_life(lock, 600)
     with socket.socket(socket.AF_UNIX) as listener:
-        if listening:
-            listener.bind(path)
-            listener.listen()
-        replies = []
+        listener.bind(listening)
+        listener.listen()
+        clients = []
         for server.relay in RELAYS.values():
-            replies.append(server.spawn(leak))
-        assert [Answer(server.reply_of(client)).decision for client in replies] == ["deny"] * len(RELAYS)
+            clients += [server.spawn(leak), server.spawn(leak, env={"XDG_RUNTIME_DIR": str(elsewhere)})]
+        assert all("CWE-798" in Answer(server.reply_of(client)).reason for client in clients)
+    for lock in locks:
+        os.close(lock)
+
+
+@FASTEST_RELAY_ONLY
+def test_calls_do_not_wait_their_longest_for_a_starter_that_was_suspended(server, path):
+    lock = server_lock.acquire(path)
+    server_lock.show_life(lock, -1)
+    started, clients = time.monotonic(), []
+    for server.relay in RELAYS.values():
+        clients.append(server.spawn({}))
+    for client in clients:
+        server.reply_of(client)
     os.close(lock)
+    assert time.monotonic() - started < MAX_WAIT_SECONDS - 1
 
 
 def test_with_the_server_disabled_calls_learn_not_to_wait_until_it_is_enabled(sandbox, server, path, leak):
@@ -110,9 +127,7 @@ def test_where_no_socket_can_be_made_calls_are_answered_and_learn_not_to_wait(sa
 
 
 def test_a_call_waits_past_its_first_second_for_a_server_that_shows_life(sandbox, server, path, leak, answered_by):
-    server.call({})
-    pid = server.pid
-    eventually(lambda: server.workers)
+    pid = server.start(warm=False).pid
     os.killpg(pid, signal.SIGSTOP)
     os.utime(f"{path}.lock", (time.time() + 60,) * 2)
     large = {**leak, "padding": "x" * 1_000_000}  # It does not fit the socket's buffer.

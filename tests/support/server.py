@@ -19,7 +19,7 @@ from hookwright.resident.launcher import compiled_relay, python_relay
 RELAYS = {"python": python_relay()} | ({"compiled": [compiled_relay()]} if compiled_relay() else {})
 FASTEST = list(RELAYS.values())[-1]
 FASTEST_RELAY_ONLY = pytest.mark.parametrize("server", list(RELAYS)[-1:], indirect=True)
-"""For a test of the server itself. Each server takes two seconds to warm up."""
+"""For a test of the server itself."""
 
 
 def eventually(holds):
@@ -60,10 +60,12 @@ class Server:
     def pid(self):
         return self.socket and control.server_pid(self.socket)
 
-    def start(self):
+    def start(self, *, warm=True):
+        """Warming up takes two seconds, and ends by replacing the workers. Only a test that watches them needs it."""
         self.call({})
-        eventually(lambda: self.pid)
-        control.wait_until_warm(self.socket)
+        eventually(lambda: self.workers)
+        if warm:
+            control.wait_until_warm(self.socket)
         return self
 
     @property

@@ -29,6 +29,7 @@ def warm_up_folder(path: str) -> str:
 
 def start(path: str, lock: int, idle_seconds: float) -> None:
     """Start the server. It inherits the lock, and nothing of the caller's."""
+    server_lock.show_life(lock, _HEAD_START_SECONDS + MAX_WAIT_SECONDS)
     caller_ended, _held_until_exit = os.pipe()
     if os.fork() == 0:
         try:
@@ -42,7 +43,6 @@ def _become_server(path: str, lock: int, idle_seconds: float, caller_ended: int)
     os.chdir("/")
     lock, caller_ended = _keep_only(lock, caller_ended)
     try:
-        server_lock.show_life(lock, _HEAD_START_SECONDS + MAX_WAIT_SECONDS)
         listener = _listen(path)
         # Loading would slow the caller's own answer, so it waits for that unless another call needs the server.
         select.select([listener, caller_ended], [], [], _HEAD_START_SECONDS)

@@ -47,13 +47,11 @@ static long long now(void) {
 
 static long long waited(void) { return llabs(now() - called_at); }
 
-static int has_time(void) { return waited() < MAX_WAIT_MS - FIRST_WAIT_MS; }
-
-static int is_server_busy(void) {
+static int is_worth_waiting(void) {
     struct stat status;
-    int busy = has_time() && !stat(lock_path, &status) && status.st_mtime >= now() / 1000;
+    int shows_life = !stat(lock_path, &status) && status.st_mtime >= now() / 1000;
     errno = EAGAIN;
-    return busy;
+    return waited() < (shows_life ? MAX_WAIT_MS - FIRST_WAIT_MS : FIRST_WAIT_MS);
 }
 
 /* After a failure, errno is EAGAIN if the time ran out. A call that is `queued` waits on for a busy server. */
@@ -61,7 +59,7 @@ static int transfer(int fd, char *data, size_t size, int writing, int queued) {
     for (ssize_t done; size; data += done, size -= done) {
         errno = 0;
         if ((done = writing ? write(fd, data, size) : read(fd, data, size)) > 0) continue;
-        if (errno != EINTR && !(errno == EAGAIN && queued && is_server_busy())) return 0;
+        if (errno != EINTR && !(errno == EAGAIN && queued && is_worth_waiting())) return 0;
         done = 0;
     }
     return 1;
@@ -102,7 +100,12 @@ static int is_server_expected(void) {
     struct stat status;
     mkdir(folder, 0700);
     if (lstat(folder, &status) || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & 077) return 0;
-    if ((lock = open(lock_path, O_RDWR | O_CREAT, 0600)) < 0 || !flock(lock, LOCK_EX | LOCK_NB)) return 0;
+    if ((lock = open(lock_path, O_RDWR | O_CREAT, 0600)) < 0) return 0;
+    if (!flock(lock, LOCK_EX | LOCK_NB)) {
+        struct timeval until = {.tv_sec = (now() + MAX_WAIT_MS) / 1000};
+        futimes(lock, (struct timeval[]){until, until});
+        return 0;
+    }
     int expected = errno == EWOULDBLOCK && !fstat(lock, &status) && status.st_size == 0;
     close(lock), lock = -1;
     return expected;
@@ -115,7 +118,7 @@ static int connect_to_server(void) {
         int error = connect(fd, (struct sockaddr *)&address, sizeof address) ? errno : 0;
         if (!error && is_ours(fd)) return fd;
         close(fd);
-        if ((error != ENOENT && error != ECONNREFUSED) || !is_server_expected() || !has_time()) break;
+        if ((error != ENOENT && error != ECONNREFUSED) || !is_server_expected() || !is_worth_waiting()) break;
     }
     return -1;
 }

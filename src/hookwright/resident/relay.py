@@ -141,7 +141,7 @@ class Client:
                         frame = numbers_in(receive(connection, HEADER_BYTES))
                         self._taken = True
                 except TimeoutError:
-                    if not self._is_server_busy():
+                    if not self._is_worth_waiting():
                         raise
             while frame[0] == WAIT:
                 connection.settimeout(frame[1] / 1000)
@@ -159,18 +159,18 @@ class Client:
                 from hookwright.resident import server_lock
             try:
                 self.lock = server_lock.acquire(self._path)
+                server_lock.show_life(self.lock, MAX_WAIT_SECONDS)
             except BlockingIOError:
-                if self._has_time() and server_lock.is_server_expected(self._path):
+                if server_lock.is_server_expected(self._path) and self._is_worth_waiting():
                     # Many that poll quickly would starve the one that they wait for.
                     time.sleep(_PAUSE_SECONDS + seconds_since(self.called_at) / 8)
                     continue
             return None
 
-    def _is_server_busy(self) -> bool:
+    def _is_worth_waiting(self) -> bool:
         from hookwright.resident import server_lock
 
-        return self._has_time() and server_lock.shows_life(self._path)
-
-    def _has_time(self) -> bool:
-        """Enough for one more round of waiting."""
-        return seconds_since(self.called_at) < MAX_WAIT_SECONDS - _FIRST_WAIT_SECONDS
+        waited = seconds_since(self.called_at)
+        if waited + _FIRST_WAIT_SECONDS >= MAX_WAIT_SECONDS:  # No time for another round.
+            return False
+        return waited < _FIRST_WAIT_SECONDS or server_lock.shows_life(self._path)

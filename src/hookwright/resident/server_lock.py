@@ -1,7 +1,7 @@
 """The lock file beside the socket. Whoever takes it starts the server, which holds it for as long as it lives.
 
 It tells the relays whether waiting is worth it. If it is not empty, the last to try could start no server. Its time of
-modification lies ahead for as long as the server shows signs of life. relay.c reads both too.
+modification lies ahead for as long as its holder shows signs of life. relay.c uses it in the same way.
 """
 
 import fcntl
