@@ -96,6 +96,12 @@ def test_a_page_that_a_converter_flattens_loses_what_it_hid_from_people(sandbox)
     assert answer.output["stdout"] == f"{CLEANED} {SENTENCE}"
 
 
+def test_the_answer_on_a_page_is_not_used_for_a_pdf_with_the_same_bytes(sandbox):
+    sandbox.write(dict.fromkeys(["offer.html", "offer.pdf"], b"\n" + white_on_white_pdf_file()))
+    assert sandbox.after("Bash", VISIBLE, command="pandoc offer.html -t plain").silent
+    assert sandbox.after("Bash", OUTPUT, command="pdftotext offer.pdf -").output["stdout"] == CLEANED
+
+
 def test_a_script_or_an_mcp_call_may_name_the_document(sandbox):
     sandbox.write({"my offer.docx": WORD, "show.py": "import docx\ndocx.Document('my offer.docx')\n"})
     for command in ("python3 show.py", "find . -name '*.docx' -exec pandoc {} +", 'echo "$(pandoc *.docx)"'):

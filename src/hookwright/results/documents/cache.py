@@ -15,7 +15,7 @@ from pathlib import Path
 
 import msgspec
 
-from hookwright.detect.hidden import Document
+from hookwright.detect.hidden import PAGE_SUFFIXES, Document
 from hookwright.model.limits import MEGABYTE
 from hookwright.system.faults import TIMED_OUT, Fault
 from hookwright.system.files import prune, read_bytes, write_private
@@ -38,7 +38,8 @@ _in_memory = SharedCache(entries=256, size=16 * MEGABYTE)
 def inspect_cached(files: Sequence[tuple[bytes, str]], workspace: Workspace) -> list[Document | Fault]:
     """Inspect each file, given by content and name, unless it is cached. A cached clean one has no text."""
     folder = workspace.folders.state / FOLDER
-    digests = [workspace.fingerprint(data, 40) for data, _ in files]
+    # Only its name makes a file a page, and the same bytes under another name go to another parser.
+    digests = [workspace.fingerprint(data, 40) + "-page" * name.endswith(PAGE_SUFFIXES) for data, name in files]
     cached = {digest: inspection for digest in digests if (inspection := _load(folder / digest))}
     new = {digest: file for digest, file in zip(digests, files, strict=True) if digest not in cached}
     if new:
