@@ -48,6 +48,13 @@ def test_a_linked_work_tree_knows_its_main_clone(sandbox):
     assert repository(sandbox).main_clone is None
 
 
+def test_git_looks_at_the_work_tree_that_the_config_names(sandbox):
+    sandbox.commit({"a.txt": "a\n"})
+    sandbox.write({"../elsewhere/a.txt": "mine\n"})
+    sandbox.git("config", "core.worktree", str(sandbox.home / "elsewhere"))
+    assert sandbox.before("Bash", command="git reset --hard").decision == "ask"
+
+
 def test_no_git_is_a_clear_error(sandbox):
     with pytest.raises(GitError, match="git could not be started"):
         Repository(sandbox.project, {"PATH": "/nowhere"}).run("status")

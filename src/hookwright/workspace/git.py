@@ -40,7 +40,7 @@ _KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTE
 _RUNS_NO_FILTERS = frozenset(
     {"bundle", "cat-file", "check-ignore", "config", "for-each-ref", "ls-tree", "rev-list", "rev-parse", "show-ref"}
 )
-_MAY_DEFINE_FILTERS = rb"(?i)\[\s*(filter|include)|worktreeconfig"
+_NOT_PLAIN = rb"(?i)\[\s*(filter|include)|worktreeconfig|worktree\s*="
 _IGNORED = "!!"
 _FOUND_ON_DISK = "M?!"
 _TIMEOUT_SECONDS = 120.0
@@ -117,10 +117,10 @@ class Repository:
 
     @cached_property
     def _has_plain_config(self) -> bool:
-        """Say, without a process, that the repository is this user's and that its one config file defines no filter."""
+        """Say, without a process, that the repository is this user's and its one config sets no filter or work tree."""
         folder = self.root / ".git"
         config = read_bytes(f"{folder}/config")
-        if config is None or re.search(_MAY_DEFINE_FILTERS, config) or exists(f"{folder}/commondir"):
+        if config is None or re.search(_NOT_PLAIN, config) or exists(f"{folder}/commondir"):
             return False
         with suppress(OSError):
             return is_own(self.root) and is_own(folder)
