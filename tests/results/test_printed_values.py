@@ -45,6 +45,8 @@ UPLOAD = (
         ("curl -s https://ci.example/login | jq -r .accessToken > t; cat t", "{}", HEX),
         ("curl -s https://ci.example/login | jq -r .accessToken | tee t", "{}", HEX),
         ("curl -s https://vault.example/v1/db | jq -c .secret | head", "{}\n", f'{{"k":"{VALUE}"}}'),
+        ("az staticwebapp secrets list -n shop --query properties.apiKey -o tsv", "{}\n", HEX),
+        ("az ml connection list-secrets -n shop --query credentials.key -o tsv", "{}\n", HEX),
         ("gh auth token", "{}\n", HEX),
         ("python -c \"import os; print(os.environ['API_KEY'])\"", "{}\n", VALUE),
         ("node -e 'console.log(process.env.JWT_SECRET)'", "{}\n", HEX),

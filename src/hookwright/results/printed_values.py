@@ -29,7 +29,8 @@ _GETTERS = ("auth token", "config get", "config --get")
 _VARIABLES = (SourceKind.VARIABLE, SourceKind.UNSET)
 _LOOKUP = r"""(?:environ(?:\.get)?|getenv|env|ENV(?:\.fetch)?)[.\[({]["']?(\w+)"""
 _ASKS_FOR_METADATA = r"\.metadata\b|^(?:\w*Id|id|ARN|name)$"
-_LISTS_NAMES = r"\b(?:(?:list|describe)-secrets?|secrets? (?:list|ls))\b(?!.*(?i:value))"
+_LISTS_NAMES = r"\b(?:secretsmanager (?:list|describe)-secret|gcloud secrets list|keyvault secret list)"
+"""Elsewhere a list of secrets may hold their values, as `az staticwebapp secrets list` does."""
 _DECODES = r"-[dDr]\w?|--decode"
 _ENCODING_CALL = r"b64encode|hexlify|\.hex\(\)|btoa\(|toString\(.(?:base64|hex)|encode64|base64_encode"
 
