@@ -14,6 +14,7 @@ from hookwright.detect.shell.state import Descriptor, ShellScope
 from hookwright.detect.shell.syntax.tree import Redirect, Simple, Substitution, Word
 from hookwright.detect.shell.values import EMPTY, Value, unknown
 
+_SHOWN = ("/dev/stdout", "/dev/stderr")
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
 
 
@@ -116,5 +117,5 @@ def close_streams(streams: Streams, output: Value, scope: ShellScope) -> Value:
         if sink.file.text.startswith(_SOCKETS) and output.has(SourceKind.SHELL):
             content = output
         paths.write(scope, sink.file, content, append=sink.append)
-    diverted = any(sink.takes_output and sink.file.text != "/dev/stdout" for sink in streams.sinks)
+    diverted = any(sink.takes_output and sink.file.text not in _SHOWN for sink in streams.sinks)
     return EMPTY if diverted else output
