@@ -102,6 +102,84 @@ def test_the_agent_may_delete_a_branch_that_holds_only_its_own_work(project, use
     assert project.before("Bash", command="git branch -D spike").decision == "ask"
 
 
+SPIKE = "git switch -qc spike; echo two > app.py; git add -Af; git commit -qm Try; git switch -q main"
+
+
+@pytest.mark.parametrize("agent_edits", [False, True])
+def test_a_branch_that_took_what_the_user_wrote_in_mid_turn_is_not_the_agents(project, agent_edits):
+    prompt(project)
+    project.write({"dos.txt": "mine\n"})
+    if agent_edits:
+        project.agent_writes("dos.txt", "mine\nmore\n")
+    for command in SPIKE.split(";"):
+        project.agent_runs(command)
+
+    assert project.before("Bash", command="git branch -D spike").decision == "ask"
+
+
+@pytest.mark.parametrize("folder", [".", "notes"])
+def test_a_branch_with_files_that_the_baseline_does_not_list_is_not_the_agents(project, folder):
+    project.write({".git/info/exclude": "notes/\n", "notes/plan.md": "mine\n"})
+    if folder == "notes":
+        for words in ("init -qb main", "commit -qm Start --allow-empty"):
+            project.git("-C", folder, *words.split())
+    prompt(project)
+    project.agent_runs(f"cd {folder}; {SPIKE}")
+
+    assert project.before("Bash", command=f"git -C {folder} branch -D spike").decision == "ask"
+
+
+def test_a_call_that_may_commit_cannot_also_delete_the_agents_branch(project):
+    prompt(project)
+    project.agent_runs(SPIKE)
+    line = "git switch spike; if make; then git commit -am More; fi; git switch main; git branch -D spike"
+
+    assert [project.before("Bash", command=c).decision for c in ("git branch -D spike", line)] == [None, "ask"]
+
+
+@pytest.mark.parametrize("entry", ["", "1", "stash@{1}"])
+def test_the_users_stash_stays_theirs_when_the_agent_brings_it_back(project, entry):
+    project.env["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00Z"
+    for name in ("dos.txt", "app.py") if entry else ("dos.txt",):
+        project.write({name: "mine\n"})
+        project.git("stash")
+    prompt(project)
+    project.agent_runs(f"git stash pop -q {entry}")
+
+    assert project.before("Bash", command="git restore dos.txt").decision == "ask"
+
+
+def test_the_agents_stash_stays_its_own_when_it_brings_it_back(project):
+    prompt(project)
+    project.agent_writes("app.py", "two\n")
+    project.agent_runs("git stash -q")
+    project.agent_runs("git stash pop -q")
+
+    assert project.before("Bash", command="git restore app.py").decision is None
+
+
+def test_work_that_waits_in_the_index_stays_the_users(project):
+    project.write({"app.py": "mine\n"})
+    project.git("add", "app.py")
+    prompt(project)
+    project.agent_writes("app.py", "one\n")
+    project.agent_writes("app.py", "three\n")
+
+    assert project.before("Bash", command="git reset --hard").decision == "ask"
+
+
+def test_work_that_waited_in_a_stash_stays_the_users(project):
+    project.commit({"list.txt": "a\nb\nc\nd\ne\n"})
+    prompt(project)
+    project.write({"list.txt": "mine\nb\nc\nd\ne\n"})
+    project.agent_writes("list.txt", "mine\nB\nc\nd\ne\n")
+    project.agent_runs("git stash -q")
+    project.agent_writes("list.txt", "a\nb\nc\nd\nE\n")
+    project.agent_runs("git add list.txt; git stash pop -q")
+
+    assert project.before("Bash", command="git reset --hard").decision == "ask"
+
+
 def test_a_yes_to_dropping_one_stash_does_not_cover_work_that_is_stashed_later(project):
     project.write({"app.py": "old\n"})
     project.git("stash")

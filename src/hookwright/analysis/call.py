@@ -98,6 +98,10 @@ class CallAnalysis:
     def commands(self) -> list[Command]:
         return [command for found in self._analyses for command in found.commands]
 
+    def runs_git(self, *subcommands: str) -> bool:
+        """Say whether the call may run one of these, under any condition. An operand of that name counts too."""
+        return any(c.words[:1] == ("git",) and not set(subcommands).isdisjoint(c.words) for c in self.commands)
+
     def cwd_of(self, command: Command) -> Path:
         return native_path(command.cwd) if command.cwd else self.event.cwd
 

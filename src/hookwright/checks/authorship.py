@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from hookwright.checks.context import CheckContext
-from hookwright.detect.effects import Keeps, Moves, Writes
+from hookwright.detect.effects import Keeps, Moves, Unstashes, Writes
 from hookwright.model.event import EventType, ToolCall
 from hookwright.model.verdict import NO_VERDICT, Fact, Verdict
 from hookwright.system.posix import file_clock
@@ -17,6 +18,7 @@ from hookwright.workspace.writes import UNKNOWN, content_fingerprint, finish_wri
 
 _REPORTING_DELAY_MS = 2000
 _MAX_RECORDED_WRITES = 200
+_STASH_ENTRY = r"(?:stash@\{)?(\d+)\}?"
 
 
 def check(ctx: CheckContext) -> Verdict:
@@ -47,7 +49,8 @@ def _before(call: ToolCall, ctx: CheckContext) -> Iterator[Fact]:
     planned: dict[Path, str]
     if call.runs_a_program:
         yield CommandStarted(call.id, file_clock()[1])
-        yield from _before_a_stash(ctx)
+        with suppress(GitError):
+            yield from filter(None, _before_git_moves_work(ctx))
         # The user may have edited these in mid-turn, which only their present content can show.
         moved = {move.destination for move in analysis.effects_of(Moves)}
         writes = [write for write in analysis.effects_of(Writes) if write.edits or write.target.path not in moved]
@@ -59,12 +62,17 @@ def _before(call: ToolCall, ctx: CheckContext) -> Iterator[Fact]:
     yield from (plan_write(workspace, call.id, path, after) for path, after in planned.items())
 
 
-def _before_a_stash(ctx: CheckContext) -> Iterator[Fact]:
-    """When a stash comes back, a command rewrites all its files, also those that the user edited in mid-turn."""
-    stashes = any(keeps.how == "stash" for keeps in ctx.analysis.effects_of(Keeps))
-    with suppress(GitError):
-        if stashes and (seen := ctx.authorship.observe_users_files()):
-            yield seen
+def _before_git_moves_work(ctx: CheckContext) -> Iterator[Fact | None]:
+    """Look for the user's work while it can be told: once git has moved it, a command was the last to write it."""
+    analysis, authorship = ctx.analysis, ctx.authorship
+    if any(keeps.how == "stash" for keeps in analysis.effects_of(Keeps)):
+        yield authorship.observe_users_files(shared=True)
+    elif analysis.effects_of(Unstashes):
+        words = (word for command in analysis.commands if "stash" in command.words for word in command.words)
+        numbers = [match[1] for word in words if (match := re.fullmatch(_STASH_ENTRY, word))]
+        yield from (authorship.observe_stash(f"stash@{{{number}}}") for number in numbers or ["0"])
+    elif analysis.runs_git("commit") and (analysis.runs_git("switch", "checkout") or authorship.switched_branch()):
+        yield authorship.observe_users_files()  # The agent may delete a branch of its own.
 
 
 def _after(call: ToolCall, ctx: CheckContext) -> Iterator[Fact]:

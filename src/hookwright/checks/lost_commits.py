@@ -10,7 +10,7 @@ from hookwright.checkpoints.commits import stashes
 from hookwright.checks.checkpoints import holds_commits
 from hookwright.checks.context import CheckContext
 from hookwright.checks.own_stashes import drops_only_saved_own_stashes, stashes_at_stake
-from hookwright.detect.effects import Keeps, Resource
+from hookwright.detect.effects import Resource
 from hookwright.detect.policy.violations import Violation
 from hookwright.system.paths import native_path
 from hookwright.workspace.git import GitError, Repository
@@ -22,8 +22,7 @@ def loses_only_saved_own_work(violation: Violation, ctx: CheckContext) -> bool:
     if violation.rule.id != _BRANCH:
         return violation.rule.id == _STASH and drops_only_saved_own_stashes(ctx)
     # What the call itself commits is in no checkpoint yet.
-    commits_first = any(keeps.how == "commit" for keeps in ctx.analysis.effects_of(Keeps))
-    is_own = not commits_first and all(_is_agents(branch, ctx) for branch in violation.targets)
+    is_own = not ctx.analysis.runs_git("commit") and all(_is_agents(branch, ctx) for branch in violation.targets)
     return is_own and holds_commits(_at_stake(violation, ctx), ctx)
 
 

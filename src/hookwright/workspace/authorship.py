@@ -71,7 +71,7 @@ class Authorship:
             return Author.USER
         if status and self._only_moved(status):
             return Author.AGENT
-        is_shared = name in self._users.paths or self._held_users_work(path, name, self._writes_to(name))
+        is_shared = name in self._users.paths or self._held_users_work(path, name)
         return Author.BOTH if is_shared else Author.AGENT
 
     def _is_untouched(self, path: str | Path, name: str, status: os.stat_result | None) -> bool:
@@ -116,10 +116,21 @@ class Authorship:
         added = f"HEAD..refs/heads/{branch}"
         moved = re.findall(rb"> (\d+) [+-]\d{4}", read_bytes(reflog) or b"")
         seconds = map(int, [*moved, *repository.run("log", "--format=%at", added, "--").split()])
-        if not all(self._command_times.overlaps(second * 10**9, (second + 1) * 10**9) for second in seconds):
+        if not all(map(self._in_second_of_command, seconds)):
             return False
         changed = repository.paths("log", "--format=", "--name-only", "--no-renames", "-z", added, "--")
-        return self._users.complete and self._users.paths.isdisjoint(map(self._name, changed))
+        if not (self._users.complete and self._workspace.repository):
+            return False
+        # The baseline names an ignored folder or an inner repository, and nothing inside it.
+        places = {place for path in changed for place in self_and_parents(path)}
+        is_users = not self._users.paths.isdisjoint(map(self._name, places))
+        return not (is_users or any(self._overwrote_users_work(path, self._name(path)) for path in set(changed)))
+
+    def switched_branch(self) -> bool:
+        """Return whether one of the agent's commands checked out the project's current branch."""
+        repository = self._workspace.repository
+        head = status_of(repository.git_dir / "HEAD") if repository else None
+        return head is not None and self._during_command(head.st_mtime_ns)
 
     def version_of(self, path: Path, *, by_content: bool) -> str:
         """Fingerprint a file's current version: by content if that is wanted and small, else by size and mtime."""
@@ -129,18 +140,36 @@ class Authorship:
             content = f"{status.st_size} {status.st_mtime_ns}".encode() if status else b"deleted"
         return self._workspace.fingerprint(self._name(path).encode() + content, 12)
 
-    def observe_users_files(self) -> UsersFiles | None:
-        """Return the uncommitted files that are newly known to be the user's. Raises `GitError`."""
+    def observe_users_files(self, *, shared: bool = False) -> UsersFiles | None:
+        """Return the uncommitted files that are newly known to be the user's. Raises `GitError`.
+
+        With `shared`, also those in which the agent has since written over the user's work.
+        """
         repository = self._workspace.repository
         files = repository.uncommitted_paths(ignored=True) if repository else {}
         named = self._named(islice(files.items(), _MAX_USERS_FILES))
         fresh = {name: status_of(path) for name, path in named.items() if name not in self._users.paths}
         if fresh and self._has_acted:
-            fresh = {name: status for name, status in fresh.items() if self._is_untouched(named[name], name, status)}
+            fresh = {
+                name: status
+                for name, status in fresh.items()
+                if self._is_untouched(named[name], name, status)
+                or (shared and self._overwrote_users_work(Path(named[name]), name))
+            }
         if self.has_baseline and not fresh:
             return None
         inodes = tuple(status.st_ino for status in fresh.values() if status)
         return UsersFiles(tuple(fresh), inodes, len(files) <= _MAX_USERS_FILES, file_clock()[0])
+
+    def observe_stash(self, entry: str) -> UsersFiles | None:
+        """Return the files of a stash as the user's, unless one of the agent's commands made it. Raises `GitError`."""
+        repository = self._workspace.repository
+        if not (repository and self.has_baseline):
+            return None
+        if self._in_second_of_command(int(repository.run("log", "-1", "--format=%ct", entry, "--"))):
+            return None
+        files = repository.paths("stash", "show", "--include-untracked", "--name-only", "--no-renames", "-z", entry)
+        return UsersFiles(tuple(map(self._name, files)), (), at=file_clock()[0])
 
     def _named(self, real_entries: Iterable[tuple[str, str]]) -> dict[str, str]:
         return {real_path_fingerprint(self._workspace, entry): path for path, entry in real_entries}
@@ -162,14 +191,16 @@ class Authorship:
                 content = write.before
         return chain[::-1]
 
-    def _held_users_work(self, path: Path, name: str, writes: list[WritePlanned]) -> bool:
-        """Return whether a file that a command changed may have held work of the user's that we had not seen."""
+    def _overwrote_users_work(self, path: Path, name: str) -> bool:
+        writes = self._writes_to(name)
         left = {write.after for write in writes} - {UNKNOWN}
         runs = (writes[number:] for number, write in enumerate(writes) if write.before not in left)
-        if any(self._wrote_over_the_user(path, name, *run) for run in runs):
-            return True
-        if writes:
-            return False
+        return any(self._wrote_over_the_user(path, name, *run) for run in runs)
+
+    def _held_users_work(self, path: Path, name: str) -> bool:
+        """Return whether a file that a command changed may have held work of the user's that we had not seen."""
+        if self._writes_to(name):
+            return self._overwrote_users_work(path, name)
         # A file that was made changes its folder; one that was edited does not, but for a database with its journal.
         folder = status_of(path.parent)
         may_be_older = has_name(path.name, "data_files") or (folder and not self._during_command(folder.st_mtime_ns))
@@ -185,14 +216,17 @@ class Authorship:
         return repository.ignored_entries.isdisjoint(self_and_parents(path.parent))
 
     def _wrote_over_the_user(self, path: Path, name: str, write: WritePlanned, *later: WritePlanned) -> bool:
-        """If a later write started from what is committed, nothing uncommitted was left of what came before it."""
+        """If a later write started from what is committed, nothing uncommitted was left of what came before it.
+
+        Not so in a file that is known to be the user's, whose work may have waited in the index or a stash.
+        """
         if not write.before:
             return False
         if self._during_command(write.before_changed_at) and name not in self._users.paths:
             return False
         repository = self._workspace.repository_of(path.parent)
         committed = repository.content(path) if repository else None
-        starts = {each.before for each in (write, *later)}
+        starts = {write.before} if name in self._users.paths else {each.before for each in (write, *later)}
         return committed is None or content_fingerprint(self._workspace, text_of(committed)) not in starts
 
     def _changed_by_command(self, path: str | Path, status: os.stat_result | None) -> bool:
@@ -207,6 +241,9 @@ class Authorship:
 
     def _during_command(self, time_ns: int) -> bool:
         return time_ns in self._command_times
+
+    def _in_second_of_command(self, second: int) -> bool:
+        return self._command_times.overlaps(second * 10**9, (second + 1) * 10**9)
 
     @property
     def _has_acted(self) -> bool:
