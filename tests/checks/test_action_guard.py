@@ -311,3 +311,18 @@ def test_the_hosts_plans_and_memory_are_not_asked_about(sandbox, config, folder)
     (sandbox.home / folder).mkdir(exist_ok=True)
     (sandbox.home / folder / "plans").symlink_to(sandbox.home)
     assert write(sandbox, f"../{folder}/plans/.profile").decision == "ask"
+
+
+@pytest.mark.parametrize("command", ["rm -rf /", "rm -rf /*", "sudo rm -rf /usr", "rm -rf ~"])
+def test_deleting_the_system_or_a_home_is_refused_for_good_by_its_own_rule(guarded, command):
+    answer = guarded.before("Bash", command=command)
+    assert answer.decision == "deny"
+    assert answer.reason.count("shell/delete-system-or-home") == 1
+    assert "ran out of time" not in answer.reason
+    assert "hookwright allow" not in answer.reason + answer.notice
+
+
+def test_locks_are_still_searched_for_if_that_rule_is_ignored(guarded):
+    guarded.configure('ignore = ["shell/delete-system-or-home"]\n' + GUARD)
+    guarded.write({"LOCK.txt": FOREIGN})
+    assert "action-guard/foreign-lock" in guarded.before("Bash", command="rm -rf ~").reason

@@ -22,6 +22,7 @@ from hookwright.workspace.locks import find_locks
 from hookwright.workspace.project import Workspace
 from hookwright.workspace.tree import entries_below, is_real_folder
 
+_DISASTER = "shell/delete-system-or-home"
 _FOREIGN_SESSION = (
     "This command could change a lock that is not this session's. Give `lock` this session's own --session-id."
 )
@@ -45,6 +46,8 @@ def check(ctx: CheckContext) -> Verdict:
     removed = list(map(real_entry, ctx.analysis.removed_paths))
     targets = list(dict.fromkeys([*removed, *map(real, ctx.analysis.written_paths)]))
     folders = list(filter(is_real_folder, removed))
+    if folders and (refusal := _by_disaster(ctx)):
+        return refusal
     # A link's own place counts for what is forbidden, but only the place it leads to for what is permitted.
     reached = list(dict.fromkeys([*named, *map(real_entry, named), *targets]))
     return (
@@ -68,6 +71,19 @@ def _acts_for_another_session(ctx: CheckContext) -> bool:
             if claimed != ours and any(lock.belongs_to(claimed) for lock in locks):
                 return True
     return False
+
+
+def _by_disaster(ctx: CheckContext) -> Verdict | None:
+    """A whole disk or home is too large to search for locks, so the shell gate's refusal stands, and is final."""
+    if not ctx.config.gate.enabled:
+        return None
+    from hookwright.checks import shell_gate
+
+    if not any(violation.rule.id == _DISASTER for violation in ctx.once(shell_gate.find_violations)):
+        return None
+    objections = shell_gate.check(ctx).objections
+    refusals = [replace(each, final=True) for each in objections if each.rule and each.rule.id == _DISASTER]
+    return stop(refusals) if refusals else None
 
 
 def _by_locks(paths: list[Path], folders: list[Path], call: ToolCall, ctx: CheckContext) -> Verdict | None:
