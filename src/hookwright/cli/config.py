@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 
 from hookwright.cli.invocation import CommandError, InjectedInvocation
 from hookwright.cli.output import print_json, say, warn_of_config
+from hookwright.cli.rules import warn_of_unknown_ignores
 from hookwright.config import keys
 from hookwright.config.layers import FILE_NAME, user_file
 from hookwright.config.schema import Config
@@ -52,6 +53,7 @@ def show(*, as_json: Annotated[bool, Parameter(name="--json")] = False, invocati
             setting = f"{key} = {json.dumps(row['value'], ensure_ascii=False)}"
             say((f"{setting:<60}", "bold" if row["from"] else ""), (f" # {source}", "dim"))
         warn_of_config(settings)
+        warn_of_unknown_ignores(settings)
     return 1 if settings.problems else 0
 
 
@@ -97,7 +99,9 @@ def set_value(key: str, value: str, /, *, user: bool = False, invocation: Inject
     except ValueError as error:
         raise CommandError(str(error)) from None
     say(f"{file}: {key} = {json.dumps(parsed, ensure_ascii=False)}")
-    warn_of_config(load_settings(invocation.project, invocation.folders, invocation.overrides.config))
+    settings = load_settings(invocation.project, invocation.folders, invocation.overrides.config)
+    warn_of_config(settings)
+    warn_of_unknown_ignores(settings)
 
 
 @app.command

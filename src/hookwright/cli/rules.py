@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from json import JSONDecodeError
@@ -11,9 +12,10 @@ from cyclopts import App
 
 from hookwright.checks.suppression import is_ignored, matches_rule
 from hookwright.cli.invocation import CommandError, InjectedInvocation, Invocation
-from hookwright.cli.output import say, warn_of_config
+from hookwright.cli.output import say, warn, warn_of_config
 from hookwright.config.formats import IGNORE_FILE_RULE
 from hookwright.config.keys import suggestion
+from hookwright.config.settings import Settings
 from hookwright.detect import detector, house_rules
 from hookwright.model.finding import FAMILIES, HOUSE_FAMILIES, IGNORABLE_FAMILIES, Rule, rule_id_of
 from hookwright.rules.checks import check_rule, check_rules
@@ -24,12 +26,12 @@ from hookwright.system.text import pluralize
 app = App("rules")
 
 
-def _all_rules(invocation: Invocation) -> list[Rule]:
-    return [*(rule for family in FAMILIES for rule in detector(family).rules()), *invocation.settings.config.rule]
+def _all_rules(settings: Settings) -> list[Rule]:
+    return [*(rule for family in FAMILIES for rule in detector(family).rules()), *settings.config.rule]
 
 
-def _rules_of_standards(invocation: Invocation) -> Iterator[Rule]:
-    for standard in (*built_in_standards(SCOPES, COMPLIANCE), *invocation.settings.config.standards.custom):
+def _rules_of_standards(settings: Settings) -> Iterator[Rule]:
+    for standard in (*built_in_standards(SCOPES, COMPLIANCE), *settings.config.standards.custom):
         for number, rule in enumerate(standard.rules, 1):
             cited = citation(standard.id, number)
             instead = "Follow it, or list its id in `ignore`. The model reads it when a session starts."
@@ -43,7 +45,21 @@ def _named(name: str, rules: list[Rule], invocation: Invocation) -> list[Rule]:
         return chosen
     with suppress(KeyError):
         return [check_rule(name.lower())]
-    return [rule for rule in _rules_of_standards(invocation) if matches_rule(name, rule)]
+    return [rule for rule in _rules_of_standards(invocation.settings) if matches_rule(name, rule)]
+
+
+def warn_of_unknown_ignores(settings: Settings) -> None:
+    """This loads every rule, which is why reading the config does not do it."""
+    entries = [entry for entry in settings.config.ignore if not re.fullmatch(r"(?i)\s*cwe-\d+\s*", entry)]
+    if not entries:
+        return
+    rules = [*_all_rules(settings), *_rules_of_standards(settings)]
+    rules += [rule for rule in check_rules() if rule.family in IGNORABLE_FAMILIES]
+    names = [*IGNORABLE_FAMILIES, *(rule.family for rule in rules), *(rule.id for rule in rules)]
+    for entry in entries:
+        if entry.strip().lower() not in names and not any(matches_rule(entry, rule) for rule in rules):
+            with_family = next((name for name in names if name.partition("/")[2] == entry), entry)
+            warn(("config: ", "yellow"), f"ignore: no rule is called {entry}{suggestion(with_family, names)}")
 
 
 @app.default
@@ -57,7 +73,7 @@ def show(name: str = "", /, *, invocation: InjectedInvocation) -> None:
     name
         An id from a message or the log, a family, a CWE or a standard.
     """
-    rules = [*_all_rules(invocation), *check_rules()]
+    rules = [*_all_rules(invocation.settings), *check_rules()]
     chosen = _named(name, rules, invocation) if name.strip() else rules
     if not chosen:
         raise CommandError(f"no rule is called {name}{suggestion(name, [*FAMILIES, *(rule.id for rule in rules)])}")
@@ -94,7 +110,7 @@ def run_examples(*, built_in: bool = False, invocation: InjectedInvocation) -> i
         Test the built-in rules too.
     """
     warn_of_config(invocation.settings)
-    rules = _all_rules(invocation) if built_in else invocation.settings.config.rule
+    rules = _all_rules(invocation.settings) if built_in else invocation.settings.config.rule
     rules = [rule for rule in rules if rule.id != IGNORE_FILE_RULE]
     failures = [f"{rule.id}: {failure}" for rule in rules for failure in failures_of(rule)]
     for failure in failures:
