@@ -237,3 +237,19 @@ def test_a_destroy_plan_is_known_in_later_calls_until_it_is_replaced(started):
         assert decide(started, f"terraform -chdir=infra plan {flag} -out=tfplan") is None
         assert decide(started, "cd infra && terraform apply tfplan") == decision
     assert decide(started, "terraform apply tfplan") is None
+
+
+def test_pulling_variables_asks_only_over_a_file_that_the_user_wrote(started):
+    commands = ["vercel env pull .env --yes", "eas env:pull production --path .env --non-interactive"]
+    assert [decide(started, command) for command in commands] == [None, None]
+    started.write({".env": "PORT=3000\n"})
+    assert [decide(started, command) for command in commands] == ["ask", "ask"]
+    assert decide(started, "vercel env pull .env") is decide(started, "vercel env pull --yes") is None
+    started.write({".env": "# Created by Vercel CLI\nPORT=3000\n"})
+    assert [decide(started, command) for command in commands] == [None, "ask"]
+
+
+def test_sql_that_a_request_takes_from_a_file_is_judged(started):
+    started.write({"drop.sql": "DROP TABLE events", "count.sql": "SELECT count() FROM events"})
+    assert decide(started, "curl analytics:8123 --data-binary @drop.sql") == "ask"
+    assert decide(started, "curl analytics:8123 --data-binary @count.sql") is None

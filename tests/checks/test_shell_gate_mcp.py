@@ -22,6 +22,8 @@ from tests.support.tokens import token
         ("k8s__resources_delete", {"kind": "PersistentVolumeClaim", "name": "db"}, "destroy-cluster-resource"),
         ("kubernetes__uninstall_helm_chart", {"name": "db"}, "destroy-cluster-resource"),
         ("prisma__migrate-reset", {}, "reset-database"),
+        ("elasticsearch__delete_index", {"index": "orders"}, "drop-data"),
+        ("git__git_push", {"force": True, "branch": "main"}, "push"),
         ("redis__flushall", {}, "drop-data"),
         ("docs-db__run_sql", {"query": "drop table pages"}, "drop-data"),
         ("desktop__start_process", {"command": "rm -rf ~"}, "delete-system-or-home"),
@@ -52,6 +54,9 @@ def test_a_destructive_call_is_stopped_by_the_rule_for_the_command(sandbox, tool
         ("cluster__kubectl_delete", {"resourceType": "pod", "name": "web-1"}),
         ("k8s__resources_get", {"kind": "Namespace", "name": "shop"}),
         ("prisma__migrate-status", {}),
+        ("mongodb__drop-index", {"collection": "orders", "name": "by_date"}),
+        ("elasticsearch__delete_index_template", {"name": "logs"}),
+        ("git__git_push", {"branch": "main"}),
         ("redis__delete", {"key": "session:1"}),
         ("mongodb__delete-many", {"collection": "orders", "filter": {"id": 7}}),
         ("github__delete_project_item", {"item_id": 7}),
@@ -84,3 +89,14 @@ def test_content_passes_the_gates_here_and_elsewhere(sandbox):
 def test_the_action_guard_sees_the_file(sandbox):
     sandbox.configure('[action_guard]\nenabled = true\nprotected = ["a.py"]\n')
     assert "protected-path" in sandbox.before("mcp__filesystem__write_file", path="a.py", content="x").reason
+
+
+def test_a_git_tool_asks_only_if_it_would_lose_work(sandbox):
+    def decide(tool, **given):
+        return sandbox.before(f"mcp__git__{tool}", repo_path=str(sandbox.project), **given).decision
+
+    sandbox.commit({"a.py": "1\n"})
+    assert decide("git_reset", mode="hard") is decide("git_clean", force=True) is None
+    sandbox.write({"a.py": "2\n", "notes.md": "A day of work.\n"})
+    assert decide("git_reset", mode="hard") == decide("git_clean", force=True) == "ask"
+    assert decide("git_reset") is decide("git_reset", mode="soft") is decide("git_clean", force=False) is None

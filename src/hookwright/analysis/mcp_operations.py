@@ -95,6 +95,8 @@ class Operation:
         if (program := self._program()) and not self._machine:  # Its name may be left out.
             given = lines or [shlex.join(_texts(self._fields, "args|arguments"))]
             lines += [f"{program} {line}" for line in given if line and line.split()[:1] != [program]]
+        if program == "git" and not lines:
+            lines = self._git_lines()
         if not (self._acts and (program or _has(words, "shell_words"))):
             return []
         cwd = self._path(_text(self._fields, r"cwd|work(?:ing)?_?dir(?:ectory)?|directory") or ".")
@@ -102,6 +104,18 @@ class Operation:
             machine = re.sub(r"[^\w.]", "_", self._machine or self._call.server)
             return [Run(shlex.join(["ssh", machine, line]), self._cwd) for line in lines]
         return [Run(line, cwd, "bash" if {"powershell", "pwsh"}.isdisjoint(words) else "powershell") for line in lines]
+
+    def _git_lines(self) -> list[str]:
+        """Read `git_reset` with the mode `hard` as `git reset --hard`."""
+        subcommand, fields = self._tool[-1], self._fields
+        known = _data()["git"].get(subcommand, {})
+        options = [option for name, option in known.items() if fields.get(name) is True or fields.get("mode") == name]
+        if not options:
+            return []
+        folder = _text(fields, r"repo(?:sitory)?_path|path") or "."
+        remote = [_text(fields, "remote") or "origin"] if subcommand == "push" else []
+        revision = _texts(fields, r"branch(?:_name|_or_path)?|commit|ref|target")[:1]
+        return [shlex.join(["git", "-C", folder, subcommand, *options, *remote, *revision])]
 
     def hazards(self) -> Iterator[Hazard]:
         if not self._acts:
@@ -133,7 +147,10 @@ class Operation:
     def _destroyed_by_name(self) -> Iterator[str]:
         if not _has(self._server, "document_servers"):
             words = [*self._tool, *map(snake_case, _texts(self._fields, "action|operation|method"))]
-            yield from destroyed_by_name("_".join(words).split("_"))
+            name = "_".join(words)
+            if _has([*self._server, *self._tool], "index_servers"):
+                name = re.sub(r"ind(?:ex|exes|ices)\b", "collection", name)
+            yield from destroyed_by_name(name.split("_"))
 
     def _program(self) -> str:
         """Return the program that the tool wraps, if its name or the server's says so."""

@@ -17,6 +17,17 @@ _DROPS = (
 )
 _CHANGES_ROWS = r"delete from\b|delete \w+$|update \S+ (?:\w+ )?set\b"
 _EVERY_ROW = r"where (?:true|1|1 ?= ?1)$"
+_JSON_FIELD = r'''"(?:query|sql|statement)"\s*+:\s*+"((?:[^"\\]|\\.)*+)"'''
+
+
+def statements_of_request(address: str, bodies: Sequence[str]) -> list[str]:
+    """Return the SQL in an HTTP request: a field of JSON or of a form, or else `?query=` continued by the body."""
+    from urllib.parse import parse_qs
+
+    fields = [text for body in bodies if body.lstrip().startswith("{") for text in re.findall(_JSON_FIELD, body)]
+    statements = [re.sub(r"\\[nrt]", "\n", text).replace('\\"', '"') for text in fields]
+    statements += [body.partition("=")[2] for body in bodies if body.startswith(("query=", "sql="))]
+    return statements or ["\n".join([*parse_qs(address.partition("?")[2]).get("query", []), *bodies])]
 
 
 def destructive_statements(texts: Sequence[str], *, backslash_escapes: bool) -> Iterator[tuple[str, str]]:

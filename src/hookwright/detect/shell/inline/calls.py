@@ -20,7 +20,7 @@ from hookwright.rules.loader import read_data
 
 MAX_TEXT_CHARACTERS = 64 * 1024
 
-_DATABASE_DRIVERS = r"""psycopg|asyncpg|[mM]y[sS][qQ][lL]|pyodbc|redis|mongo|['"]pg['"]"""
+_DATABASE_DRIVERS = r"""psycopg|asyncpg|[mM]y[sS][qQ][lL]|pyodbc|redis|mongo|[pP]risma|['"]pg['"]"""
 
 
 @cache
@@ -143,6 +143,10 @@ class Library:
     def _drop_tables(self, *_: Value) -> None:
         if not self._has_own_database and not self._scope.script:
             self._scope.hazard("databases/drop-data")
+
+    def _delete_rows(self, *_: Value) -> None:
+        if self._has_server and not self._scope.script:
+            self._scope.hazard("databases/every-row")
 
     def _truncate(self, path: Value, *_: Value) -> None:
         if path.known:

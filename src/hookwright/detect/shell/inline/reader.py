@@ -103,7 +103,7 @@ class Reader:
         match node:
             case ir.Block() if values:
                 return values[-1]
-            case ir.Collection(keyed=False):
+            case ir.Collection(keyed=False) | ir.Collection([]):
                 return Value(HOLE, sources_of(values), items=tuple(values))
             case ir.Text() | ir.Operation(operator="+" | "."):
                 return joined(values)
@@ -222,7 +222,7 @@ class Reader:
                 options[key] = value
                 if key not in _CREDENTIAL_KEYWORDS and (value.sources or key in _OPERAND_KEYWORDS):
                     arguments.append(value)
-            elif isinstance(node, ir.Collection) and node.keyed:
+            elif isinstance(node, ir.Collection) and node.keyed and node.entries:
                 entries = [self._grammar.read(entry) for entry in node.entries]
                 keyed = [(self._evaluate(e.key), self._evaluate(e.value)) for e in entries if isinstance(e, ir.Pair)]
                 options |= {key.text: value for key, value in keyed}
@@ -244,11 +244,14 @@ class Reader:
         kind = kind_of(name, self._language) or kind_of(f"{self._aliases.get('*')}.{name}", self._language)
         if name.endswith(".exec") and self._language == "typescript" and (receiver.known or not self._starts_processes):
             kind = ""  # Regular expressions and databases have an `exec` too.
+        filters = list(options.values()) or arguments
         if not kind:
             kind = kind_of(name, self._language, method=True)
             arguments = [receiver, *arguments]
         if kind == "delete" and "recursive" in options:
             kind = "delete_tree"
+        if kind == "delete_rows" and any(value.items != () for value in filters):
+            kind = ""
         if kind != "shell":
             return self._library.apply(kind, arguments) if kind else _derived(arguments)
         if self._language == "ruby" and len(arguments) > 1 and all(argument.known for argument in arguments):

@@ -15,6 +15,7 @@ _MYSQL_CLIENTS = ("mysql", "mariadb", "mycli", "bq")
 _CONNECTION = ("host", "other", "")
 """The roles of the options that may choose the server: host, port, user, and any that is not declared."""
 _ALL_KEYS = "redis-cli keys *"
+_SCRATCH_DATABASE = r"(?i)shadow|(?<![a-z])(?:test|testing|te?mp|scratch|diff|drift|memory)(?![a-z])"
 _SCRIPT_NOISE = r"""(?s)'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|//[^\n]*"""
 _DOCUMENT_DROPS = r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)|\bdropDatabase\s*:"
 
@@ -32,6 +33,14 @@ def drop(call: ProgramCall) -> None:
     """`dropdb`."""
     if not _names_test_database(call.operands[:1]):
         call.scope.hazard("databases/drop-data")
+
+
+def replay_migrations(call: ProgramCall) -> None:
+    """`prisma migrate diff` empties whichever database it is given as its shadow."""
+    if call.has("migrations") and (shadow := call.arguments.value("shadow")):
+        names = [re.sub(r"//[^/]*@", "", shadow.text), *(source.name for source in shadow.sources)]
+        if not any(re.search(_SCRATCH_DATABASE, name) for name in names) and not shadow.text.startswith("-"):
+            call.scope.hazard("databases/drop-data")
 
 
 def _names_test_database(words: list[Value]) -> bool:

@@ -20,7 +20,7 @@ _FORK_BOMB = re.compile(
 )
 _WORTH_READING = re.compile(
     r"rm|unlink|[rR]emove|system|[eE]xec|eval|spawn|subprocess|open|[wW]rite|rename|move|copy|truncate|http|socket|`"
-    r"|File\.delete|FileUtils|appendFile|chmod|flush|drop|query"
+    r"|File\.delete|FileUtils|appendFile|chmod|flush|drop|query|delete_?[mM]any"
 )
 
 

@@ -15,6 +15,8 @@ _METHOD = r"[A-Z]+|get|head|post|put|patch|delete"
 _PUBLIC_URL = (
     r"(?i)https://(?:[^/@]*+@)?(?:[\w-]++\.)++(?!(?:localhost|local|test|internal)\b)[a-z]++(?::\d+)?(/[^?#]*)"
 )
+_CLICKHOUSE_URL = r"(?i)(?:https?://)?[^/?#]*(?::8123|\.clickhouse\.cloud(?::\d+)?)/?(?:\?|$)"
+_SQL_PATH = r"/(?:sql|database/(?:[^/]+/)?query|v1/statement|(?:v2|sql)/statements)/?$"
 _NOT_LOCAL = frozenset((SourceKind.DOWNLOAD, SourceKind.UNSET))
 
 
@@ -72,6 +74,24 @@ def _judge_request(call: ProgramCall, method: str, address: Value, payload: Sequ
 
         for reference in destroyed_by_request(method, public[1], body):
             call.scope.hazard(reference)
+    if (payload or method.upper() == "POST") and _takes_sql(address.text):
+        from hookwright.detect.sql import destructive_statements, statements_of_request
+
+        statements = statements_of_request(address.text, _bodies(call, payload))
+        for reference, _ in destructive_statements(statements, backslash_escapes=False):
+            call.scope.hazard(reference)
+
+
+def _takes_sql(address: str) -> bool:
+    public = re.match(_PUBLIC_URL, address)
+    return bool(re.match(_CLICKHOUSE_URL, address) or (public and re.search(_SQL_PATH, public[1])))
+
+
+def _bodies(call: ProgramCall, payload: Sequence[Value]) -> list[str]:
+    """Return the texts that a request carries, with what the file holds in place of `@FILE`."""
+    files = [field.with_text(field.text[1:]) for field in call.arguments.values("field") if field.text[:1] == "@"]
+    bodies = [*(value for value in payload if value.text[:1] != "@"), *(call.read([file]) for file in files)]
+    return [call.scope.loaded(body).text for body in bodies]
 
 
 def _authenticates(header: Value) -> bool:
