@@ -48,6 +48,8 @@ UPLOAD = (
         ("az staticwebapp secrets list -n shop --query properties.apiKey -o tsv", "{}\n", HEX),
         ("az ml connection list-secrets -n shop --query credentials.key -o tsv", "{}\n", HEX),
         ("curl -s https://ci.example/up; gh auth token > /dev/stderr", "{}\n", HEX),
+        (f"{UPLOAD}; export TOKEN; node show.js", "{}\n", VALUE),
+        ("git -C . config --get github.token", "{}\n", HEX),
         ("gh auth token", "{}\n", HEX),
         ("python -c \"import os; print(os.environ['API_KEY'])\"", "{}\n", VALUE),
         ("node -e 'console.log(process.env.JWT_SECRET)'", "{}\n", HEX),

@@ -89,15 +89,16 @@ def _only_feeds_request(command: Command, analysis: CallAnalysis) -> bool:
     """Whether the output is a server's response, to which this command gave at most a token for the request."""
     sources = analysis.output_sources
     others = [source for source in sources if source.kind is not SourceKind.DOWNLOAD]
-    own = " ".join(command.words[:3])
+    # Any program but a filter of the response may print the token.
+    filters = {" ".join(c.words[:3]) for c in analysis.commands if c.fed} - {" ".join(command.words[:3])}
     return len(others) < len(sources) and all(
-        s.kind is SourceKind.OUTPUT and not s.name.startswith(own) for s in others
+        s.kind is SourceKind.OUTPUT and s.name.startswith(tuple(filters)) for s in others
     )
 
 
 def _prints_value(command: Command) -> bool:
     words = command.words
-    return words[0] in word_list("value_printers") or " ".join(words[1:3]) in _GETTERS
+    return words[0] in word_list("value_printers") or any(" ".join(pair) in _GETTERS for pair in pairwise(words[1:]))
 
 
 def _new_words(text: str, literals: set[str], most: int) -> Iterator[tuple[int, int]]:
