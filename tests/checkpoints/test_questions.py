@@ -129,10 +129,16 @@ def test_a_branch_with_files_that_the_baseline_does_not_list_is_not_the_agents(p
     assert project.before("Bash", command=f"git -C {folder} branch -D spike").decision == "ask"
 
 
-def test_a_call_that_may_commit_cannot_also_delete_the_agents_branch(project):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git switch spike; if make; then git commit -am More; fi; git switch main; git branch -D spike",
+        "git branch -D spike; git branch -m mine spike; git branch -D spike",
+    ],
+)
+def test_a_call_that_may_change_the_agents_branch_cannot_also_delete_it(project, line):
     prompt(project)
     project.agent_runs(SPIKE)
-    line = "git switch spike; if make; then git commit -am More; fi; git switch main; git branch -D spike"
 
     assert [project.before("Bash", command=c).decision for c in ("git branch -D spike", line)] == [None, "ask"]
 

@@ -56,6 +56,9 @@ def _repository_of(branch: Resource, ctx: CheckContext) -> Repository | None:
 
 
 def _is_agents(branch: Resource, ctx: CheckContext) -> bool:
+    naming = [c for c in ctx.analysis.commands if c.words[0] == "git" and branch.name in " ".join(c.words)]
+    if len(naming) > 1:  # Another command may give the name to other work first.
+        return False
     with suppress(GitError):
         if repository := _repository_of(branch, ctx):
             return ctx.authorship.made_branch(repository, branch.name)
