@@ -1,6 +1,9 @@
 import json
+import subprocess
 
 import pytest
+
+STASH = "git -c user.name=A -c user.email=a@example.com stash -qu"
 
 
 @pytest.fixture
@@ -49,6 +52,24 @@ def test_a_deletion_by_a_command_counts(started):
 def test_the_users_own_changes_bring_no_reminder(started):
     started.agent_runs("true")
     started.write({"a.txt": "mine\n"})
+    assert started.send("Stop").silent
+
+
+@pytest.mark.parametrize("commands", [[f"{STASH} && git stash pop -q"], [STASH, "git stash pop -q"] * 2])
+def test_the_users_files_stay_theirs_through_a_stash_until_the_agent_changes_them(started, commands):
+    started.write({"a.txt": "mine\n", "draft.txt": "mine\n", "shared.txt": "mine\n"})
+    started.agent_writes("b.txt", "b\n")
+    for command in commands:
+        started.agent_runs(command)
+    started.agent_runs("echo more >> shared.txt")
+    assert "changed 2 files" in started.send("Stop").notice
+
+
+def test_bringing_back_a_stash_of_the_users_is_no_change_of_the_agents(started):
+    started.write({"a.txt": "mine\n", "draft.txt": "mine\n"})
+    earlier = started.env | {"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"}
+    subprocess.run(STASH.split(), cwd=started.project, env=earlier, check=True)
+    started.agent_runs("git stash pop -q")
     assert started.send("Stop").silent
 
 

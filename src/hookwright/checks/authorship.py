@@ -67,6 +67,7 @@ def _before_git_moves_work(ctx: CheckContext) -> Iterator[Fact | None]:
     analysis, authorship = ctx.analysis, ctx.authorship
     if any(keeps.how == "stash" for keeps in analysis.effects_of(Keeps)):
         yield authorship.observe_users_files(shared=True)
+        yield authorship.observe_users_versions()
     elif analysis.effects_of(Unstashes):
         words = (word for command in analysis.commands if "stash" in command.words for word in command.words)
         numbers = [match[1] for word in words if (match := re.fullmatch(_STASH_ENTRY, word))]

@@ -33,6 +33,7 @@ from hookwright.workspace.writes import (
 )
 
 _MAX_USERS_FILES = 20_000
+_MAX_STASHED_FILES = 500
 _MAX_VERSION_BYTES = 256 * 1024
 _MAX_JOURNAL_SEARCHES = 4
 """For more files than this, it is cheaper to decode all writes."""
@@ -54,6 +55,8 @@ class UsersFiles(Fact, frozen=True):
     inodes: tuple[int, ...]
     complete: bool = True
     at: int = 0
+    versions: tuple[str, ...] = ()
+    """Of files in a stash. The command that brings one back writes it, but changes nothing in it."""
 
 
 class Authorship:
@@ -85,7 +88,10 @@ class Authorship:
             was_there = name in self._users.paths or status.st_ino in self._users.inodes
             in_mid_run = status.st_mtime_ns > self._users.since and not self._holds_a_write(path)
             return was_there or in_mid_run or not self._baseline_sees(Path(path))
-        return status is None and name in self._users.paths
+        return name in self._users.paths and (status is None or self._is_back_from_a_stash(Path(path)))
+
+    def _is_back_from_a_stash(self, path: Path) -> bool:
+        return bool(self._users.versions) and self.version_of(path, by_content=True) in self._users.versions
 
     def _writes_behind(self, path: str | Path, name: str, status: os.stat_result | None) -> list[WritePlanned]:
         """Return the agent's writes that led to a file's present content, if they did, oldest first."""
@@ -138,6 +144,9 @@ class Authorship:
         if content is None:
             status = status_of(path)
             content = f"{status.st_size} {status.st_mtime_ns}".encode() if status else b"deleted"
+        return self._version(path, content)
+
+    def _version(self, path: Path, content: bytes) -> str:
         return self._workspace.fingerprint(self._name(path).encode() + content, 12)
 
     def observe_users_files(self, *, shared: bool = False) -> UsersFiles | None:
@@ -161,6 +170,15 @@ class Authorship:
         inodes = tuple(status.st_ino for status in fresh.values() if status)
         return UsersFiles(tuple(fresh), inodes, len(files) <= _MAX_USERS_FILES, file_clock()[0])
 
+    def observe_users_versions(self) -> UsersFiles | None:
+        """Return the versions of the user's uncommitted files, before they are stashed. Raises `GitError`."""
+        repository = self._workspace.repository
+        named = self._named(repository.uncommitted_paths(ignored=False).items()) if repository else {}
+        theirs = (path for name, path in named.items() if self._is_untouched(path, name, status_of(path)))
+        versions = {self.version_of(Path(path), by_content=True) for path in islice(theirs, _MAX_STASHED_FILES)}
+        fresh = tuple(sorted(versions - self._users.versions))
+        return UsersFiles((), (), versions=fresh) if fresh and self.has_baseline else None
+
     def observe_stash(self, entry: str) -> UsersFiles | None:
         """Return the files of a stash as the user's, unless one of the agent's commands made it. Raises `GitError`."""
         repository = self._workspace.repository
@@ -169,7 +187,11 @@ class Authorship:
         if self._in_second_of_command(int(repository.run("log", "-1", "--format=%ct", entry, "--"))):
             return None
         files = repository.paths("stash", "show", "--include-untracked", "--name-only", "--no-renames", "-z", entry)
-        return UsersFiles(tuple(map(self._name, files)), (), at=file_clock()[0])
+        read = files[:_MAX_STASHED_FILES]
+        trees = (entry, f"{entry}^3")  # The third parent holds the untracked files.
+        stashed = (pair for tree in trees for pair in zip(read, repository.contents(read, tree), strict=True))
+        versions = tuple(self._version(path, content) for path, content in stashed if content is not None)
+        return UsersFiles(tuple(map(self._name, files)), (), at=file_clock()[0], versions=versions)
 
     def _named(self, real_entries: Iterable[tuple[str, str]]) -> dict[str, str]:
         return {real_path_fingerprint(self._workspace, entry): path for path, entry in real_entries}
@@ -277,5 +299,6 @@ class _Baseline:
     def __init__(self, observations: list[UsersFiles]) -> None:
         self.paths = {path for seen in observations for path in seen.paths}
         self.inodes = {inode for seen in observations for inode in seen.inodes}
+        self.versions = {version for seen in observations for version in seen.versions}
         self.since = observations[0].at if observations else 0
         self.complete = bool(observations) and all(seen.complete for seen in observations)
