@@ -27,13 +27,14 @@ from hookwright.system.files import read_regular
 from hookwright.system.parallel import map_on_all_cores
 from hookwright.system.paths import is_inside
 from hookwright.system.posix import alarm
-from hookwright.system.text import decode, has_few_nuls, is_binary, to_bytes, well_formed
+from hookwright.system.text import decode, is_binary, to_bytes, well_formed
 from hookwright.workspace.exceptions import Exceptions
 from hookwright.workspace.moved_code import without_moved
 from hookwright.workspace.project import Workspace
 
 _BINARY, _LINK = NEVER_SCANNED = ("binary", "symbolic link")
 _SECONDS_PER_FILE = 120
+_BYTES_PER_STRAY_NUL = 20
 _FILES_PER_BATCH = 48
 _MIN_BATCHES_FOR_POOL = 3
 
@@ -178,11 +179,13 @@ def _content(target: Target) -> bytes | str:
 
 def _source_text(data: bytes) -> str | None:
     """Return a file's text with LF line endings, or None if it is binary. A stray NUL does not make it so."""
+    has_few_nuls = data.count(0) * _BYTES_PER_STRAY_NUL < len(data)
     try:
-        text = decode(data)
+        # One among the first two bytes would pass for UTF-16, and hide every secret behind it.
+        text = decode(data[:2].replace(b"\0", b" ") + data[2:] if has_few_nuls and 0 in data[:2] else data)
     except UnicodeDecodeError:
         return None
-    if is_binary(text) and not (has_few_nuls(text) and well_formed(text) == text):
+    if is_binary(text) and not (has_few_nuls and well_formed(text) == text):
         return None
     return text.replace("\r\n" if "\n" in text else "\r", "\n") if "\r" in text else text
 

@@ -11,7 +11,6 @@ from typing import NamedTuple, TypeVar
 T = TypeVar("T")
 
 _BINARY_SAMPLE = 8000
-_CHARACTERS_PER_STRAY_NUL = 20
 _LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
@@ -28,7 +27,7 @@ def decode(data: bytes) -> str:
 
     Bytes that are not UTF-8, such as Latin-1 letters, become lone surrogates, and encode back to the same bytes.
     """
-    return data.decode(_codec_of(data), errors="surrogateescape")
+    return data.decode(json.detect_encoding(data), errors="surrogateescape")
 
 
 def as_first_release_read(text: str) -> str:
@@ -38,19 +37,10 @@ def as_first_release_read(text: str) -> str:
 
 def decode_for_editing(data: bytes) -> tuple[str, FileEncoding]:
     """Return the text, and the encoding with which to write it back."""
-    codec = _codec_of(data).removesuffix("-sig")
+    codec = json.detect_encoding(data).removesuffix("-sig")
     if codec in ("utf-16", "utf-32"):  # These would write this machine's byte order.
         codec += "-le" if data.startswith(codecs.BOM_LE) else "-be"
     return decode(data), FileEncoding(codec, bom=data.startswith("\ufeff".encode(codec)))
-
-
-def _codec_of(data: bytes) -> str:
-    """`json` goes by the first bytes alone, where one stray NUL would make gibberish of all that follows."""
-    return "utf-8" if b"\0" in data[:2] and has_few_nuls(data.decode("latin-1")) else json.detect_encoding(data)
-
-
-def has_few_nuls(text: str) -> bool:
-    return text.count("\0") * _CHARACTERS_PER_STRAY_NUL < len(text)
 
 
 def is_binary(text: str) -> bool:
